@@ -13,7 +13,7 @@ install(FILES README.md CHANGELOG.md DESTINATION share/doc/warpsim)
 # The library, for find_package(warpsim), and the headers that timing/policies.h needs.
 install(TARGETS warpsim-library EXPORT warpsim DESTINATION lib INCLUDES DESTINATION include/warpsim)
 install(FILES libwarpsim/warpsim.h DESTINATION include/warpsim)
-install(FILES src/timing/policies.h DESTINATION include/warpsim/timing)
+install(FILES src/timing/policies.h src/timing/dram_queue.h DESTINATION include/warpsim/timing)
 install(DIRECTORY src/common src/cuda-sim src/ir DESTINATION include/warpsim
     FILES_MATCHING PATTERN *.h PATTERN *.inc PATTERN ops EXCLUDE)
 install(EXPORT warpsim NAMESPACE warpsim:: FILE warpsimConfig.cmake DESTINATION lib/cmake/warpsim)

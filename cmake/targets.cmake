@@ -23,13 +23,6 @@ function(warpsim_library name)
     target_link_libraries(warpsim-${name} PUBLIC ${arg_LINK} PRIVATE ${arg_PRIVATE})
 endfunction()
 
-# Link-time optimisation makes the timing model quicker. Only the libraries that users run pay for it.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
-    add_link_options($<$<LINK_LANGUAGE:CXX>:-fno-lto>)
-    set(WARPSIM_LTO_COMPILE -flto -ffat-lto-objects)
-    set(WARPSIM_LTO_LINK -flto=auto)
-endif()
-
 # warpsim_test(NAME [LINK libraries...]) makes the GoogleTest program test-NAME from the folder's .cpp files.
 function(warpsim_test name)
     cmake_parse_arguments(arg "" "" LINK ${ARGN})

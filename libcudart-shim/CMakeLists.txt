@@ -5,7 +5,7 @@ add_library(warpsim-core SHARED ${sources})
 target_include_directories(warpsim-core SYSTEM PRIVATE ${WARPSIM_CUDA_INCLUDE_DIR})
 target_link_libraries(warpsim-core PRIVATE warpsim-loader warpsim-runtime warpsim-stats)
 # The simulator runs the program's last kernels during exit, so it is never unloaded and its statics never end.
-target_link_options(warpsim-core PRIVATE ${WARPSIM_LTO_LINK}
+target_link_options(warpsim-core PRIVATE
     LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/core.map)
 
 foreach(version 12 13)

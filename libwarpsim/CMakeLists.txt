@@ -6,4 +6,3 @@ target_compile_features(warpsim-library PUBLIC cxx_std_20)
 target_include_directories(warpsim-library PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_link_libraries(warpsim-library PRIVATE warpsim-runtime warpsim-stats)
-target_link_options(warpsim-library PRIVATE ${WARPSIM_LTO_LINK})

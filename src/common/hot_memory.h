@@ -31,6 +31,12 @@ struct HotAllocator {
 template <typename T>
 using HotVector = std::vector<T, HotAllocator<T>>;
 
+// push_back would build the item on the stack and read it back in wider pieces, which stalls the host.
+template <typename T>
+[[gnu::always_inline]] inline T& append(HotVector<T>& list, const T& item) {
+    return list.emplace_back() = item;
+}
+
 // A base class that puts objects made with `new` there.
 struct Hot {
     static void* operator new(size_t bytes) { return allocate_hot(bytes); }
@@ -46,6 +52,12 @@ void prefetch(const T& object) {
 #pragma GCC unroll 4
     for (size_t at = 0; at < sizeof(T); at += kHostLineBytes)
         prefetch_line(reinterpret_cast<const char*>(&object) + at);
+}
+
+template <typename Range>
+void prefetch_all(const Range& items) {
+    const auto* bytes = reinterpret_cast<const char*>(items.data());
+    for (size_t at = 0; at < items.size() * sizeof(items[0]); at += kHostLineBytes) prefetch_line(bytes + at);
 }
 
 }  // namespace warpsim

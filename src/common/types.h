@@ -27,6 +27,15 @@ using LaneMask = u32;
 constexpr u32 kWarpSize = 32;
 constexpr LaneMask kAllLanes = ~LaneMask{0};
 
+// On baseline x86-64 std::popcount is a call, and on few hosts does it vectorise.
+constexpr u32 count_lanes(LaneMask lanes) {
+    lanes -= lanes >> 1 & 0x55555555;
+    lanes = (lanes & 0x33333333) + (lanes >> 2 & 0x33333333);
+    lanes = (lanes + (lanes >> 4)) & 0x0f0f0f0f;
+    lanes += lanes >> 8;
+    return (lanes + (lanes >> 16)) & 63;
+}
+
 struct Dim3 {
     u32 x = 1, y = 1, z = 1;
 

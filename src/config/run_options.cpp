@@ -91,6 +91,8 @@ constexpr RunOption kOptions[] = {
      [](RunOptions& options, Text value) { options.trace.threads = numbers(value); }},
     {"trace-instructions", kValue, "LIST", "Trace only these instructions (indices, ranges, opcode names)",
      [](RunOptions& options, Text value) { options.trace.instructions = Selection(value); }},
+    {"serial-time", kFlag, "", "Print how much of each launch's host time more threads cannot shorten",
+     [](RunOptions& options, Text value) { options.serial_time = is_on(value); }},
     {"quiet", kFlag, "", "Print no tables and no progress; errors still show",
      [](RunOptions& options, Text value) { options.quiet = is_on(value); }},
 };

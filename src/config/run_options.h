@@ -39,6 +39,7 @@ struct RunOptions {
     bool warm_caches = false;  // Launches that are not timed still fill the caches.
     std::string timeline;
     bool quiet = false;
+    bool serial_time = false;
     bool profile = false;  // Timed launches also get statistics for each instruction.
 };
 

@@ -1,9 +1,9 @@
 // What an instruction did to memory, as reported to the timing model and the trace.
 #pragma once
 
-#include <array>
 #include <span>
 
+#include "common/hot_memory.h"
 #include "cuda-sim/step.h"
 
 namespace warpsim::sim {
@@ -24,6 +24,7 @@ constexpr u8 sectors_with(u32 words) {
 constexpr u8 sectors_covered_by(u32 words) { return sectors_with(~words) ^ 0xf; }
 
 struct Access {
+    static constexpr u32 kMostLines = 8 * kWarpSize;
     enum class Kind : u8 { Load, Store, Atomic, Reduction, Prefetch, CopyAsync, Texture };
 
     Lanes low{}, high{};  // Each lane's address, in the instruction's space.
@@ -37,12 +38,12 @@ struct Access {
     u32 constant_addresses = 0;  // The distinct ones, which the constant cache serves in turn.
     bool local = false;          // The lines are local memory.
     u32 line_count = 0;
-    std::array<LineAccess, 8 * kWarpSize> line_storage;
+    HotVector<LineAccess> line_storage = HotVector<LineAccess>(kMostLines);
 
     u64 address(u32 lane) const { return u64{high[lane]} << 32 | low[lane]; }
     std::span<const LineAccess> lines() const { return {line_storage.data(), line_count}; }
     void add_line(const LineAccess& line) {
-        if (line_count < line_storage.size()) line_storage[line_count++] = line;
+        if (line_count < kMostLines) line_storage[line_count++] = line;
     }
 };
 

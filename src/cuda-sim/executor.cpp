@@ -10,7 +10,9 @@ namespace warpsim::sim {
 
 void Executor::begin_quantum() {
     if (!writes.empty()) writes.clear();
-    if (std::exchange(windows_generation_, memory.generation()) != memory.generation()) windows_ = {};
+    if (std::exchange(windows_generation_, memory.generation()) == memory.generation()) return;
+    windows_ = {};
+    windows_found_ = 0;
 }
 
 std::string Executor::locate(u32 lane, std::string_view what) const {
@@ -82,11 +84,12 @@ std::string Executor::describe_access(u32 lane) const {
                        ir::name(access.mode.space), wide ? access.address(lane) : access.low[lane]);
 }
 
-Window Executor::find_window(Window& cached, u32 lane, u32 bytes) {
+const Window& Executor::find_window(const Step& step, u32 lane, u32 bytes) {
     constexpr u64 kWindowBytes = u64{1} << 32;
     const u64 address = access.address(lane);
+    u8& hint = window_hints_[hint_index(step)];
     for (const Window& other : windows_) {
-        if (other.holds(address, bytes)) return cached = other;
+        if (other.holds(address, bytes)) return windows_[hint = u8(&other - windows_.data())];
     }
     const Region* region = memory.find(address);
     const auto report = [&] {
@@ -108,8 +111,9 @@ Window Executor::find_window(Window& cached, u32 lane, u32 bytes) {
                         reinterpret_cast<uintptr_t>(region->host) + to_origin,
                         u32((region->physical + to_origin) / kLineBytes),
                         u64{1} << region->serial % 64};
-    if (!in_padding) cached = window;
-    return window;
+    if (in_padding) return padded_window_ = window;
+    hint = u8(windows_found_++ % windows_.size());
+    return windows_[hint] = window;
 }
 
 }  // namespace warpsim::sim

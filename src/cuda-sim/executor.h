@@ -65,17 +65,17 @@ public:
         const DecodedInstruction& instruction = warp->code[pc = paths.pc++];
         const LaneMask active = paths.active & registers.read_predicate(instruction.guard);
         if (active == 0) return 0;
-        take_steps(instruction, instruction.step_count, active);
+        take_steps({instruction.steps, instruction.step_count}, active);
         return effects == 0 ? 0 : settle();
     }
 
-    // Executes the next instructions that only compute and need no guard, and returns how many.
+    // Executes the next instructions that only compute, and returns how many.
     u32 execute_run() {
         Paths& paths = warp->paths;
         const DecodedInstruction& first = warp->code[paths.pc];
         if (observer == nullptr) {
             paths.pc += first.run_instructions;
-            take_steps(first, first.run_steps, paths.active);
+            take_steps({first.steps, first.run_steps}, paths.active);
         } else {
             for (u32 left = first.run_instructions; left != 0; --left) execute();
         }
@@ -88,7 +88,7 @@ public:
         if (step == nullptr) return std::nullopt;
         const u32 low =
             next.registers.read(step->source(0))[std::countr_zero(next.paths.active)] + step->offset;
-        const Window& window = windows_[window_index(*step)];
+        const Window& window = last_window(*step);
         if (step->result_count != 0) {
             prefetch_line(window.host(low));
             prefetch_line(window.host(low) + kHostLineBytes);
@@ -108,7 +108,7 @@ public:
         if (lanes == 0) return false;
         const u32 spread = low[std::bit_width(lanes) - 1] - low[std::countr_zero(lanes)];
         if (spread + kFar <= 2 * kFar) return false;
-        const Window& window = windows_[window_index(*step)];
+        const Window& window = last_window(*step);
         for (const u32 lane : SetBits(lanes)) prefetch_line(window.host(low[lane] + step->offset));
         return true;
     }
@@ -120,6 +120,9 @@ public:
     void begin_quantum();
 
     // The rest is for handlers.
+    void take_steps(std::span<const Step> steps, LaneMask active) {
+        for (const Step& step : steps) step.handler(*this, step, active | LaneMask(s32{step.forced_lanes}));
+    }
     const Grid& grid() const { return warp->block->grid(); }
     [[noreturn]] void fault(FaultKind kind, u32 lane, std::string_view what) const;
     void await_commit();
@@ -131,9 +134,9 @@ public:
     void note_release(WarpMask warps);
     void queue_host_call(const Step& step, LaneMask lanes);
     // The window that holds a lane's address in `access`, and `bytes` after it. Faults if there is none.
-    Window window_for(const Step& step, u32 lane, u32 bytes) {
-        Window& window = windows_[window_index(step)];
-        return window.holds(access.address(lane), bytes) ? window : find_window(window, lane, bytes);
+    const Window& window_for(const Step& step, u32 lane, u32 bytes) {
+        const Window& window = last_window(step);
+        return window.holds(access.address(lane), bytes) ? window : find_window(step, lane, bytes);
     }
     // Such as "read of 4 bytes at global address 0x...".
     std::string describe_access(u32 lane) const;
@@ -161,15 +164,13 @@ public:
     std::optional<Overrun> overrun;
 
 private:
+    static constexpr size_t kWindowHints = 128;
     static constexpr u32 kYielded = 1U << 30, kParked = 1U << 31;
 
-    size_t window_index(const Step& step) const {
-        return reinterpret_cast<uintptr_t>(&step) / sizeof(Step) % windows_.size();
+    static size_t hint_index(const Step& step) {
+        return reinterpret_cast<uintptr_t>(&step) / sizeof(Step) % kWindowHints;
     }
-    void take_steps(const DecodedInstruction& first, u32 count, LaneMask active) {
-        if (first.uniform) active = kAllLanes;
-        for (const Step& step : std::span(first.steps, count)) step.handler(*this, step, active);
-    }
+    const Window& last_window(const Step& step) const { return windows_[window_hints_[hint_index(step)]]; }
     u32 settle() {
         if (effects >= kYielded) switch_path();
         return std::exchange(effects, 0);
@@ -179,7 +180,7 @@ private:
     void execute_together(std::span<const Path> paths, LaneMask lanes);
     void check_for_deadlock() const;
     std::string locate(u32 lane, std::string_view what) const;
-    Window find_window(Window& cached, u32 lane, u32 bytes);
+    const Window& find_window(const Step& step, u32 lane, u32 bytes);
 
     struct HostCall {
         Warp* warp;
@@ -188,8 +189,11 @@ private:
         LaneMask lanes;
     };
     std::vector<HostCall> host_calls_;
-    std::array<Window, 16> windows_{};  // The last one that each step used.
     u64 windows_generation_ = 0;
+    u32 windows_found_ = 0;
+    std::array<u8, kWindowHints> window_hints_{};  // The window that each step used last.
+    std::array<Window, 16> windows_{};
+    Window padded_window_;  // Never kept, so that each launch's overrun is seen.
 };
 
 }  // namespace warpsim::sim

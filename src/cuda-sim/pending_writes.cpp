@@ -39,7 +39,7 @@ PendingWrites::Line& PendingWrites::add_line(std::byte* host, u32 bucket) {
     }
     if (data_.size() == lines_.size()) data_.resize(buckets_.size() / 4);
     buckets_[bucket] = lines_.size() + 1;
-    return lines_.emplace_back(Line{.host = host, .bucket = bucket});
+    return append(lines_, {.host = host, .bucket = bucket});
 }
 
 const std::byte* PendingWrites::completed(Line& line) {

@@ -35,8 +35,8 @@ struct PendingAtomic {
 class PendingWrites {
 public:
     struct Line {
-        std::byte* host = nullptr;  // Where it belongs.
         WrittenBytes written;
+        std::byte* host = nullptr;  // Where it belongs.
         u32 bucket = 0;
         bool complete = false;  // The bytes that were not written have been copied from memory.
         bool has_atomic = false;

@@ -19,6 +19,13 @@ void run_past_the_end(Executor& executor, const Step&, LaneMask active) {
                    "the kernel ran past its last instruction");
 }
 
+// Stands in for a pure instruction that has a guard, so that it can be part of a run. Its `mode` steps lie
+// `offset` further on, after those of the whole kernel.
+void take_guarded_steps(Executor& executor, const Step& step, LaneMask active) {
+    active &= executor.registers.read_predicate(step.slots[0]);
+    if (active != 0) executor.take_steps({&step + step.offset, step.mode}, active);
+}
+
 class Decoder {
 public:
     Decoder(const ir::Kernel& kernel, const HandlerTable& handlers, std::vector<Step>& steps,
@@ -80,18 +87,28 @@ private:
 Program::Program(ir::Kernel kernel, const HandlerTable& handlers) : kernel_(std::move(kernel)) {
     ir::verify(kernel_);
     Decoder decoder(kernel_, handlers, steps_, pool_);
+    std::vector<Step> guarded;
     for (const ir::Instruction& instruction : kernel_.code) {
         const size_t first = steps_.size();
         for (const ir::Operation& operation : instruction.operations) {
             if (operation.opcode != ir::Opcode::Nop) decoder.add(operation);
         }
-        if (steps_.size() - first > kMostSteps)
-            fail("`{}` takes more than {} operations", instruction.text, kMostSteps);
-        code_.push_back(
-            {nullptr, decoder.slot(instruction.guard, true), u8(steps_.size() - first), instruction.uniform});
+        const std::span own = std::span(steps_).subspan(first);
+        if (own.size() > kMostSteps) fail("`{}` takes more than {} operations", instruction.text, kMostSteps);
+        for (Step& step : own) step.forced_lanes = instruction.uniform ? -1 : 0;
+        const Slot guard = decoder.slot(instruction.guard, true);
+        if (guard != kTrueSlot && ir::is_pure(instruction)) {
+            const Step stand_in{take_guarded_steps, u32(own.size()), s32(guarded.size() - first), {}, 0, 1, 0, {guard}};
+            guarded.insert(guarded.end(), own.begin(), own.end());
+            steps_.resize(first);
+            steps_.push_back(stand_in);
+        }
+        code_.push_back({nullptr, guard, u8(steps_.size() - first)});
     }
     steps_.push_back({run_past_the_end});
     code_.push_back({nullptr, kTrueSlot, 1});
+    for (Step& step : steps_) step.offset += step.handler == take_guarded_steps ? s32(steps_.size()) : 0;
+    steps_.insert(steps_.end(), guarded.begin(), guarded.end());
 
     const Step* next = steps_.data();
     for (DecodedInstruction& instruction : code_) {
@@ -105,9 +122,9 @@ Program::Program(ir::Kernel kernel, const HandlerTable& handlers) : kernel_(std:
 void Program::find_runs() {
     for (size_t pc = kernel_.code.size(); pc-- > 0;) {
         DecodedInstruction& decoded = code_[pc];
-        if (decoded.guard != kTrueSlot || !ir::is_pure(kernel_.code[pc])) continue;
+        if (!ir::is_pure(kernel_.code[pc])) continue;
         const DecodedInstruction& next = code_[pc + 1];
-        const bool joins = next.uniform == decoded.uniform && next.run_instructions < kMostSteps &&
+        const bool joins = next.run_instructions < kMostSteps &&
                            size_t{next.run_steps} + decoded.step_count <= kMostSteps;
         decoded.run_instructions = u8(1 + (joins ? next.run_instructions : 0));
         decoded.run_steps = u8(decoded.step_count + (joins ? next.run_steps : 0));

@@ -13,9 +13,7 @@ struct DecodedInstruction {
     const Step* steps = nullptr;
     Slot guard = 0;
     u8 step_count = 0;
-    bool uniform = false;
-    // Pure instructions from here on that have no guard and the same lanes, and their steps, which lie in a
-    // row.
+    // The pure instructions from here on, and their steps, which lie in a row.
     u8 run_instructions = 0, run_steps = 0;
     // For prefetching on the host: the registers from here to the next instruction that is not pure, and this
     // one's step, if it has a global address.

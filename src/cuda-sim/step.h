@@ -31,6 +31,7 @@ struct alignas(64) Step {
     s32 offset = 0;
     ir::MemoryMode memory;
     u8 result_count = 0, source_count = 0;
+    s8 forced_lanes = 0;  // -1 in a uniform instruction, which runs on all lanes.
     std::array<Slot, ir::kMostOperands> slots{};  // Results, then sources.
 
     Slot result(u32 index) const { return slots[index]; }
@@ -48,7 +49,9 @@ public:
           predicates_(predicates) {}
 
     const Lanes& read(Slot slot) const {
-        return reinterpret_cast<const Lanes*>(origins_[size_t{slot} / kPoolSlot])[slot];
+        size_t wide = slot;
+        asm("" : "+r"(wide));  // Or GCC shifts 16 bits, and then widens them again.
+        return reinterpret_cast<const Lanes*>(origins_[wide / kPoolSlot])[wide];
     }
     Lanes& destination(Slot slot) const { return reinterpret_cast<Lanes*>(origins_[0])[slot]; }
     LaneMask read_predicate(Slot slot) const { return predicates_[slot / 2] ^ -LaneMask(slot % 2); }

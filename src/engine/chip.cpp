@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/clock.h"
 #include "common/error.h"
 
 namespace warpsim::engine {
@@ -73,8 +74,14 @@ Cycle Chip::next_event() const {
 }
 
 void Chip::run_tasks(u32 count, const std::function<void(u32)>& task) {
-    if (threads_ > 1 && last_work_ >= kWorkWorthThreads) return pool_.run(count, task);
-    for (u32 index = 0; index < count; ++index) task(index);
+    const bool parallel = last_work_ >= kWorkWorthThreads, measured = parallel && parallel_seconds != nullptr;
+    const f64 start = measured ? real_seconds() : 0;
+    if (parallel && threads_ > 1) {
+        pool_.run(count, task);
+    } else {
+        for (u32 index = 0; index < count; ++index) task(index);
+    }
+    if (measured) *parallel_seconds += real_seconds() - start;
 }
 
 void Chip::run_sms(Group& group, bool timed, Cycle begin) {
@@ -85,7 +92,9 @@ void Chip::run_sms(Group& group, bool timed, Cycle begin) {
     for (u32 sm = group.first; sm < group.end; ++sm) {
         Core& core = cores_[sm];
         if (!core.has_work()) continue;
-        if (timed && sm + 1 < group.end) cores_[sm + 1].prefetch_timed(memory_system_);
+        if (sm + 3 < group.end && last_work_ >= kWorkWorthThreads) prefetch(cores_[sm + 3]);
+        if (timed && sm + 2 < group.end) cores_[sm + 2].prefetch_sm(memory_system_);
+        if (timed && sm + 1 < group.end) cores_[sm + 1].prefetch_queues(memory_system_);
         try {
             const u64 work =
                 timed ? core.run_timed(memory_system_, begin, begin + quantum_) : core.run_untimed(begin);

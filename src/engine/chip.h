@@ -32,6 +32,9 @@ public:
     // Returns the quantum's end, and appends the blocks that finished. Throws the first SM's Fault.
     Cycle run_quantum(bool timed, Cycle begin, std::vector<Placement>& finished);
 
+    // Set it to add up the host's time in the phases that threads share, or would if there were several.
+    f64* parallel_seconds = nullptr;
+
 private:
     struct alignas(64) Group {
         u32 first = 0, end = 0;

@@ -72,11 +72,17 @@ void Core::finish(Resident& resident, Cycle end) {
     spare_blocks_.push_back(std::move(resident.block));
 }
 
-void Core::prefetch_timed(const timing::MemorySystem& memory_system) const {
-    constexpr u64 kBusy = 8;
-    if (executed_ < kBusy || !sm_) return;
-    sm_->prefetch_state();
-    memory_system.prefetch_replies(executor.sm);
+void Core::prefetch_sm(const timing::MemorySystem& memory_system) const {
+    if (!was_busy()) return;
+    prefetch(*sm_);
+    memory_system.peek(executor.sm, [](std::span<const timing::Reply> replies) { prefetch_all(replies); });
+}
+
+void Core::prefetch_queues(const timing::MemorySystem& memory_system) const {
+    if (!was_busy()) return;
+    prefetch_line(executor.access.line_storage.data());
+    sm_->prefetch_queues();
+    memory_system.peek(executor.sm, [&](std::span<const timing::Reply> replies) { sm_->prefetch_fills(replies); });
 }
 
 u64 Core::run_timed(timing::MemorySystem& memory_system, Cycle begin, Cycle end) {

@@ -16,7 +16,7 @@ namespace warpsim::engine {
 class alignas(64) Core {
 public:
     Core(const config::Config& config, const sim::DeviceMemory& memory, u32 index)
-        : executor(memory, index), config_(config) {}
+        : executor(memory, index), config_(config), sub_cores_(config.sm.sub_cores) {}
 
     // Between quanta.
     void enable_timing(timing::MemorySystem& memory_system, u32 group);
@@ -32,8 +32,9 @@ public:
 
     // The SM phase. It returns the instructions executed, or for a timed quantum, a measure like it.
     u64 run_timed(timing::MemorySystem& memory_system, Cycle begin, Cycle end);
-    // Starts the host on its state, if the last quantum was busy enough for that to pay.
-    void prefetch_timed(const timing::MemorySystem& memory_system) const;
+    // These start the host on a timed quantum's state: first the SM, and a while later what that points to.
+    void prefetch_sm(const timing::MemorySystem& memory_system) const;
+    void prefetch_queues(const timing::MemorySystem& memory_system) const;
     u64 run_untimed(Cycle begin);
 
     sim::Executor executor;
@@ -56,16 +57,24 @@ private:
         u32 next_warp = 0;
     };
 
+    // Whether the last quantum did enough for prefetching to pay.
+    bool was_busy() const { return executed_ >= 8 && sm_; }
     void start(Resident& resident);
     void finish(Resident& resident, Cycle end);
 
     // In untimed.cpp.
+    struct Tally {
+        u64 instructions = 0, idle_lanes = 0;
+    };
     void resume_after_commit();
     void run_block(Resident& resident);
-    void run_warp(sim::Warp& warp, const RunningLaunch& launch, u64 budget);
+    void run_warp(sim::Warp& warp, const RunningLaunch& launch, u64 budget, Tally& tally);
+    bool goes_on(sim::Warp& warp, const RunningLaunch& launch, u32 effects, bool retries);
+    void add_up(const RunningLaunch& launch, const Tally& tally);
     bool quantum_is_spent() const;
 
     const config::Config& config_;
+    Divisor sub_cores_;
     std::unique_ptr<timing::Sm> sm_;
     u32 launches_ = 0;
     std::vector<const RunningLaunch*> known_;  // By number.

@@ -70,7 +70,7 @@ private:
     std::deque<std::unique_ptr<RunningLaunch>> queued_;    // By earliest start.
     std::vector<std::unique_ptr<RunningLaunch>> running_;  // All timed, or none.
     std::vector<Placement> finished_, started_;
-    f64 charged_until_ = 0;
+    f64 charged_until_ = 0, parallel_seconds_ = 0;  // The second counts from the first.
 };
 
 Chip& Gpu::Machine::chip() {
@@ -78,6 +78,7 @@ Chip& Gpu::Machine::chip() {
         chip_.emplace(config_, memory_, services_,
                       options_.threads != 0 ? options_.threads : available_cores(),
                       trace_ ? &*trace_ : nullptr);
+        if (options_.serial_time) chip_->parallel_seconds = &parallel_seconds_;
         dispatcher_.emplace(config_);
         for (u32 sm = 0; profiler_ && sm < config_.sm.count; ++sm)
             profiler_->observe(chip_->core(sm).executor);
@@ -187,13 +188,13 @@ void Gpu::Machine::step(std::vector<Completion>& completions) {
     finished_.clear();
     for (const Placement& block : started_) chip().assign(block);
 
-    std::erase_if(running_, [&](const std::unique_ptr<RunningLaunch>& launch) {
-        const auto drained = [&](u32 sm) { return chip().core(sm).has_drained(*launch); };
-        if (launch->finished < launch->blocks || !std::ranges::all_of(launch->sms_used, drained))
-            return false;
-        completions.push_back(complete(*launch));
-        return true;
-    });
+    for (auto at = running_.begin(); at != running_.end();) {
+        RunningLaunch& launch = **at;
+        const auto drained = [&](u32 sm) { return chip().core(sm).has_drained(launch); };
+        const bool ended = launch.finished == launch.blocks && std::ranges::all_of(launch.sms_used, drained);
+        if (ended) completions.push_back(complete(launch));
+        at = ended ? running_.erase(at) : at + 1;
+    }
     check_cycle_limit();
     constexpr u64 kQuantaBetweenReports = 8;
     if (progress_ && !running_.empty() && ++quanta_ % kQuantaBetweenReports == 0) {
@@ -242,12 +243,16 @@ Completion Gpu::Machine::complete(RunningLaunch& launch) {
                          (launch.id == 0 ? config_.launch.first_launch_cycles : 0);
     }
 
-    const f64 uncharged = (real_seconds() - charged_until_) / f64(running_.size());
+    charge_host_time();
+    if (options_.serial_time) {
+        tell_user(fmt::format("launch {} took {:.6f} s, of which {:.6f} s are serial", launch.id,
+                              launch.host_seconds, launch.serial_seconds));
+    }
     return {launch.id, end,
             stats::KernelStats{.launch = launch.id,
                                .name = launch.launch.name,
                                .isa = std::string(ir::name(launch.launch.program->kernel().isa)),
-                               .host_seconds = launch.host_seconds + uncharged,
+                               .host_seconds = launch.host_seconds,
                                .grid = launch.launch.grid,
                                .block = launch.launch.block,
                                .start_cycle = launch.start,
@@ -267,6 +272,7 @@ void Gpu::Machine::abort_all(const sim::Fault& fault, std::vector<Completion>& c
         launches.clear();
     };
     chip_.reset();
+    parallel_seconds_ = 0;
     if (profiler_) profiler_->abandon_launches();
     finished_.clear();
     abort(running_);
@@ -275,8 +281,13 @@ void Gpu::Machine::abort_all(const sim::Fault& fault, std::vector<Completion>& c
 
 // Launches that run together share the time that it takes to simulate them.
 void Gpu::Machine::charge_host_time() {
-    const f64 elapsed = real_seconds() - charged_until_;
-    for (const auto& launch : running_) launch->host_seconds += elapsed / f64(running_.size());
+    if (running_.empty()) return;
+    const f64 time = real_seconds(), elapsed = time - std::exchange(charged_until_, time);
+    const f64 serial = elapsed - std::exchange(parallel_seconds_, 0);
+    for (const auto& launch : running_) {
+        launch->host_seconds += elapsed / f64(running_.size());
+        launch->serial_seconds += serial / f64(running_.size());
+    }
 }
 
 void Gpu::Machine::note_write(u64 address, u64 bytes) {

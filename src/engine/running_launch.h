@@ -25,7 +25,7 @@ struct RunningLaunch {
     std::vector<u8> resident_on;  // By SM.
     std::vector<u32> sms_used;
     Cycle last_end = 0;
-    f64 host_seconds = 0;
+    f64 host_seconds = 0, serial_seconds = 0;
 };
 
 // A block's stay on an SM.

@@ -50,72 +50,79 @@ void Core::resume_after_commit() {
     for (size_t i = 0; i < count; ++i) {
         const Waiting waiting = committing_[i];
         waiting.warp->state = sim::Warp::State::Running;
-        if (waiting.retries) run_warp(*waiting.warp, *waiting.launch, 1);
+        if (!waiting.retries) continue;
+        Tally tally;
+        run_warp(*waiting.warp, *waiting.launch, 1, tally);
+        add_up(*waiting.launch, tally);
     }
     committing_.erase(committing_.begin(), committing_.begin() + std::ptrdiff_t(count));
 }
 
-void Core::run_block(Resident& resident) {
+[[gnu::flatten]] void Core::run_block(Resident& resident) {
     const std::span<sim::Warp> warps = resident.block->warps();
+    const RunningLaunch& launch = *resident.placement.launch;
+    Tally tally;
+    size_t next = resident.next_warp;
     for (size_t skipped = 0; skipped < warps.size() && !quantum_is_spent();) {
-        sim::Warp& warp = warps[resident.next_warp];
-        if (++resident.next_warp == warps.size()) resident.next_warp = 0;
+        sim::Warp& warp = warps[next];
+        if (++next == warps.size()) next = 0;
         const bool runs = warp.state == sim::Warp::State::Running;
-        if (runs) run_warp(warp, *resident.placement.launch, kTurnInstructions);
+        if (runs) run_warp(warp, launch, kTurnInstructions, tally);
         skipped = runs ? 0 : skipped + 1;
     }
+    resident.next_warp = next;
+    add_up(launch, tally);
 }
 
-void Core::run_warp(sim::Warp& warp, const RunningLaunch& launch, u64 budget) {
+void Core::add_up(const RunningLaunch& launch, const Tally& tally) {
+    stats::Counters& counters = untimed_[launch.timed.number].counters;
+    counters[stats::Counter::Instructions] += tally.instructions;
+    counters[stats::Counter::ThreadInstructions] += tally.instructions * kWarpSize - tally.idle_lanes;
+}
+
+void Core::run_warp(sim::Warp& warp, const RunningLaunch& launch, u64 budget, Tally& tally) {
     executor.select(warp);
     executor.reports_accesses = launch.launch.warms_caches;
+    executor.now = begin_ + u32(executed_) / sub_cores_;  // Reading it ends the turn.
+    executor.access.mode.caching = ir::Caching::Everywhere;
     const u32 notable = sim::kStopped | sim::kResultPending | sim::kSlept | sim::kReadClock |
                         (launch.launch.warms_caches ? sim::kAccessed : 0U);
-    executor.now = begin_ + executed_ / config_.sm.sub_cores;  // Reading it ends the turn.
-    executor.access.mode.caching = ir::Caching::Everywhere;
-    u64 done = 0, threads = 0;
-    LaneMask counted = 0;  // Baseline x86-64 has no instruction that counts bits.
-    u32 active = 0;
+    u64 done = 0;
     while (done < budget) {
-        if (warp.paths.active != counted) active = std::popcount(counted = warp.paths.active);
-        const u32 count = executor.execute_run();
-        done += count;
-        threads += u64{count} * active;
+        const LaneMask idle = ~warp.paths.active;
+        u32 count = executor.execute_run(), effects = 0;
         // Other warps run while the host fetches the data.
-        if (done != 0 && executor.prefetch_scattered(warp)) break;
-        const u32 effects = executor.execute();
-        ++done;
-        threads += active;
+        const bool pauses = done + count != 0 && executor.prefetch_scattered(warp);
+        if (!pauses) {
+            effects = executor.execute();
+            count += (effects & sim::kRetry) == 0;
+        }
+        done += count;
+        if (idle != 0) tally.idle_lanes += u64{count} * count_lanes(idle);
+        if (pauses) break;
         if ((effects & notable) == 0) continue;
-
-        if ((effects & notable & sim::kAccessed) != 0) {
-            const bool written = executor.access.kind == sim::Access::Kind::Store;
-            for (const sim::LineAccess& line : executor.access.lines())
-                touched_lines.push_back({line, written});
-        }
-        if ((effects & (sim::kResultPending | sim::kSlept)) != 0 && warp.state == sim::Warp::State::Running) {
-            warp.state = sim::Warp::State::AwaitingCommit;
-        }
-        if ((effects & sim::kReadClock) != 0) {
-            executed_ += kClockReadInstructions;
-            budget = 0;
-        }
-        const bool retries = (effects & sim::kRetry) != 0;
-        if (retries) {
-            --done;
-            threads -= active;
-        }
-        if (warp.state == sim::Warp::State::AwaitingCommit) committing_.push_back({&warp, &launch, retries});
-        if (warp.state != sim::Warp::State::Running) break;
+        if (warp.state == sim::Warp::State::AtBarrier || warp.state == sim::Warp::State::Exited) break;
+        if (!goes_on(warp, launch, effects & notable, (effects & sim::kRetry) != 0)) break;
     }
     if (done >= kTurnInstructions && warp.state == sim::Warp::State::Running && polls(executor.access)) {
         warp.state = sim::Warp::State::AwaitingCommit;
         committing_.push_back({&warp, &launch, false});
     }
     executed_ += done;
-    stats::Counters& counters = untimed_[launch.timed.number].counters;
-    counters[stats::Counter::Instructions] += done;
-    counters[stats::Counter::ThreadInstructions] += threads;
+    tally.instructions += done;
+}
+
+[[gnu::noinline]] bool Core::goes_on(sim::Warp& warp, const RunningLaunch& launch, u32 effects, bool retries) {
+    if ((effects & sim::kAccessed) != 0) {
+        const bool written = executor.access.kind == sim::Access::Kind::Store;
+        for (const sim::LineAccess& line : executor.access.lines()) touched_lines.push_back({line, written});
+    }
+    if ((effects & (sim::kResultPending | sim::kSlept)) != 0 && warp.state == sim::Warp::State::Running) {
+        warp.state = sim::Warp::State::AwaitingCommit;
+    }
+    if ((effects & sim::kReadClock) != 0) executed_ += kClockReadInstructions;
+    if (warp.state == sim::Warp::State::AwaitingCommit) committing_.push_back({&warp, &launch, retries});
+    return warp.state == sim::Warp::State::Running && (effects & sim::kReadClock) == 0;
 }
 
 }  // namespace warpsim::engine

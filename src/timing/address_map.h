@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "common/divisor.h"
 #include "config/config.h"
 #include "timing/policies.h"
 
@@ -22,7 +23,7 @@ public:
           unit_shift_(std::countr_zero(l2.interleave_bytes / sim::kLineBytes)),
           turn_shift_(std::countr_zero(l2.interleave_turns)) {}
 
-    u32 columns() const { return columns_; }
+    u32 columns() const { return columns_.value(); }
 
     Place place(u32 line) const {
         const u32 share = share_of(line), slice = (share + hash_->rotation(share / slices_)) % slices_;
@@ -43,10 +44,11 @@ private:
     }
 
     std::unique_ptr<AddressHash> hash_;
-    u32 slices_, columns_, unit_shift_, turn_shift_;
+    Divisor slices_, columns_;
+    u32 unit_shift_, turn_shift_;
 };
 
 // Maps `value` to one of `count` places so that neighbours never collide, and no stride favours a few.
-inline u32 spread(u32 value, u32 count) { return (value + (value / count * 0x9e3779b1 >> 12)) % count; }
+inline u32 spread(u32 value, const Divisor& count) { return (value + (value / count * 0x9e3779b1 >> 12)) % count; }
 
 }  // namespace warpsim::timing

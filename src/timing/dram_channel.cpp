@@ -10,10 +10,10 @@ namespace warpsim::timing {
 DramChannel::DramChannel(const config::Config& config, double phase)
     : scheduler_(Registry<DramScheduler>::make(config.dram.scheduler, "dram.scheduler")),
       lines_per_row_(config.dram.row_bytes / sim::kLineBytes),
+      bank_count_(config.dram.banks),
       window_(config.dram.scheduler_window),
       write_batch_(config.dram.write_batch),
-      refresh_groups_(config.dram.refresh_groups),
-      banks_(config.dram.banks) {
+      refresh_groups_(config.dram.refresh_groups) {
     const config::Dram& dram = config.dram;
     const double cycles_per_ns = config.device.clock_mhz / 1000.0;
     byte_cycles_ =
@@ -26,14 +26,12 @@ DramChannel::DramChannel(const config::Config& config, double phase)
     refresh_ = dram.refresh_ns * cycles_per_ns;
     refresh_interval_ = dram.refresh_interval_ns * cycles_per_ns;
     next_refresh_ = refresh_interval_ * (1 - phase);
-    last_row = ~0U;
+    banks_.resize(dram.banks);
 }
 
 void DramChannel::Requests::remove(size_t index) {
-    for (size_t at = head + index; at > head; --at) {
-        items[at] = items[at - 1];
-        rows[at] = rows[at - 1];
-    }
+    std::shift_right(&items[head], &items[head + index] + 1, 1);
+    std::shift_right(&rows[head], &rows[head + index] + 1, 1);
     if (++head < 64 || 2 * head < items.size()) return;
     items.erase(items.begin(), items.begin() + std::ptrdiff_t(head));
     rows.erase(rows.begin(), rows.begin() + std::ptrdiff_t(head));
@@ -43,18 +41,11 @@ void DramChannel::Requests::remove(size_t index) {
 void DramChannel::add(bool write, u32 line, u32 bytes, Cycle arrival, u32 fill, bool awaited) {
     const u32 row = line / lines_per_row_;
     Requests& requests = write ? writes_ : reads_;
-    requests.items.push_back({double(arrival), fill, u16(spread(row, banks_.size())), u8(bytes), awaited});
+    const u32 bank = spread(row, bank_count_);
+    prefetch(banks_[bank]);
+    append(requests.items, {double(arrival), fill, u16(bank), u8(bytes), awaited});
     awaited_writes_ += awaited;
     requests.rows.push_back(row);
-}
-
-// A row is taken to have been opened as early as it could have been, while other banks had the bus.
-double DramChannel::start(size_t index) const {
-    const Requests& requests = writing_ ? writes_ : reads_;
-    const Pending& request = requests.items[requests.head + index];
-    const Bank& bank = banks_[request.bank];
-    if (bank.open_row == rows[index]) return std::max(request.arrival, bus_free_);
-    return std::max(std::max({request.arrival, bank.closed, next_activate_}) + activate_, bus_free_);
 }
 
 // Writes go in batches, since each change of direction idles the bus. Reads get at least as long a turn.
@@ -87,8 +78,8 @@ void DramChannel::advance(Cycle until, HotVector<Done>& done) {
         Requests& requests = serving();
         if (requests.size() == 0) return;
         rows = std::span(requests.rows).subspan(requests.head, std::min<size_t>(requests.size(), window_));
-        soonest =
-            std::max(bus_free_, std::max(next_activate_, requests.items[requests.head].arrival) + activate_);
+        pending_ = &requests.items[requests.head];
+        soonest = std::max(bus_free_, std::max(next_activate_, pending_->arrival) + activate_);
         const size_t index = std::min(scheduler_->pick(*this), rows.size() - 1);
         const double begin = start(index);
         if (begin >= double(until)) return;
@@ -97,7 +88,7 @@ void DramChannel::advance(Cycle until, HotVector<Done>& done) {
             continue;
         }
 
-        const Pending& request = requests.items[requests.head + index];
+        const Pending& request = pending_[index];
         Bank& bank = banks_[request.bank];
         last_row = rows[index];
         if (bank.open_row != last_row) {
@@ -109,7 +100,7 @@ void DramChannel::advance(Cycle until, HotVector<Done>& done) {
         }
         bus_free_ = begin + request.bytes * byte_cycles_;
         bank.closed = std::max(bus_free_ + precharge_, bank.activated + row_cycle_);
-        if (!writing_ || request.awaited) done.push_back({request.fill, Cycle(bus_free_)});
+        if (!writing_ || request.awaited) append(done, {request.fill, Cycle(s64(bus_free_))});
         awaited_writes_ -= request.awaited;
         requests.remove(index);
         ++served_in_turn_;

@@ -3,12 +3,13 @@
 
 #include <memory>
 
+#include "common/divisor.h"
 #include "config/config.h"
 #include "timing/policies.h"
 
 namespace warpsim::timing {
 
-class DramChannel : private DramScheduler::Queue {
+class DramChannel : private DramQueue {
 public:
     struct Done {
         u32 fill;
@@ -17,8 +18,6 @@ public:
 
     // `phase`, from 0 to 1, staggers the channels' refreshes.
     DramChannel(const config::Config& config, double phase);
-    DramChannel(DramChannel&&) = default;
-    virtual ~DramChannel() = default;
 
     // `line` numbers this channel's lines. Arrivals of each kind must be in order of time.
     void add(bool write, u32 line, u32 bytes, Cycle arrival, u32 fill, bool awaited = false);
@@ -31,13 +30,6 @@ public:
     bool write_queue_full(u32 elsewhere) const { return writes_.size() >= 2 * write_batch_ + elsewhere; }
 
 private:
-    struct Pending {
-        double arrival;
-        u32 fill;
-        u16 bank;
-        u8 bytes;
-        bool awaited;
-    };
     struct Requests {
         HotVector<Pending> items;
         HotVector<u32> rows;
@@ -46,28 +38,22 @@ private:
         size_t size() const { return items.size() - head; }
         void remove(size_t index);
     };
-    struct Bank {
-        u32 open_row = ~0U;
-        double activated = -1e9;
-        double closed = 0;  // When it could open another row.
-    };
 
-    double start(size_t index) const override;
     bool writes_are_due() const { return writes_.size() >= write_batch_ || awaited_writes_ != 0; }
     void choose_direction();
     void refresh(double due);
     Requests& serving() { return writing_ ? writes_ : reads_; }
 
     std::unique_ptr<DramScheduler> scheduler_;
-    u32 lines_per_row_, window_, write_batch_, refresh_groups_;
-    double byte_cycles_, activate_, precharge_, row_cycle_, activate_interval_, turnaround_, refresh_,
+    Divisor lines_per_row_, bank_count_;
+    u32 window_, write_batch_, refresh_groups_;
+    double byte_cycles_, precharge_, row_cycle_, activate_interval_, turnaround_, refresh_,
         refresh_interval_;
 
     Requests reads_, writes_;
-    HotVector<Bank> banks_;
     bool writing_ = false;
     u32 served_in_turn_ = 0, awaited_writes_ = 0, refresh_group_ = 0;
-    double bus_free_ = 0, next_activate_ = 0, next_refresh_;
+    double next_refresh_;
 };
 
 }  // namespace warpsim::timing

@@ -142,13 +142,14 @@ public:
         waits.clear();
         results.clear();
         if (sass_) add_barriers(instruction.control, issue);
-        wait_for(find(instruction.guard), sass_ ? 0 : config_.sm.guard_cycles);
+        wait_for(find(instruction.guard));
+        if (!sass_ && !waits.empty()) issue.guard_cycles = u16(config_.sm.guard_cycles);
         for (const ir::Operation& operation : instruction.operations) {
-            for (const ir::Operand& source : operation.sources) wait_for(find(source), 0);
+            for (const ir::Operand& source : operation.sources) wait_for(find(source));
             for (const ir::Operand& result : operation.results) {
                 const Value* value = find(result);
                 if (value == nullptr || value->entry == 0) continue;
-                if (value->arrives_late) wait_for(value, 0);
+                if (value->arrives_late) wait_for(value);
                 if (sass_ && operation.opcode != Opcode::Atomic) continue;
                 if (std::ranges::find(results, value->entry) == results.end())
                     results.push_back(value->entry);
@@ -157,7 +158,7 @@ public:
     }
 
     u16 entries = entry::kFirstFree;
-    std::vector<Wait> waits;
+    std::vector<u16> waits;
     std::vector<u16> results;
 
 private:
@@ -171,16 +172,16 @@ private:
         return operand.kind == Kind::Predicate ? &values_[registers_ + operand.value] : nullptr;
     }
 
-    void wait_for(const Value* value, u32 extra_cycles) {
+    void wait_for(const Value* value) {
         if (value == nullptr || value->entry == 0) return;
         if (std::ranges::find(results, value->entry) != results.end()) return;  // made within the instruction
-        if (std::ranges::find(waits, value->entry, &Wait::entry) == waits.end())
-            waits.push_back({value->entry, u16(extra_cycles)});
+        if (std::ranges::find(waits, value->entry) == waits.end())
+            waits.push_back(value->entry);
     }
 
     void add_barriers(const ir::Control& control, Issue& issue) {
         for (const u32 barrier : SetBits(control.wait_mask & ((1U << entry::kBarriers) - 1))) {
-            waits.push_back({u16(entry::kFirstBarrier + barrier)});
+            waits.push_back(entry::kFirstBarrier + barrier);
         }
         if (control.write_barrier < entry::kBarriers)
             results.push_back(entry::kFirstBarrier + control.write_barrier);
@@ -212,7 +213,7 @@ IssuePlan::IssuePlan(const ir::Kernel& kernel, const config::Config& config) {
     entries_ = dependences.entries;
 }
 
-void IssuePlan::store(Issue& issue, std::span<const Wait> waits, std::span<const u16> results) {
+void IssuePlan::store(Issue& issue, std::span<const u16> waits, std::span<const u16> results) {
     const auto split = [](auto items, auto& inline_items, auto& overflow, u32& first, u8& count) {
         const size_t kept = std::min(items.size(), inline_items.size());
         std::ranges::copy(items.first(kept), inline_items.begin());

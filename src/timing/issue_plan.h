@@ -11,18 +11,14 @@
 
 namespace warpsim::timing {
 
-struct Wait {
-    u16 entry = entry::kAlwaysReady;
-    u16 extra_cycles = 0;
-};
-
 struct alignas(64) Issue {
     // What it does besides going down its pipeline, whether or not any lane is active.
     enum class Role : u8 { Plain, Jump, Match, Barrier, Fence, CommitCopies, WaitCopies };
     static constexpr u32 kInlineWaits = 4, kInlineResults = 2;
 
     // Most instructions fit these, which are then read without a loop. The rest of each list is in the plan.
-    std::array<Wait, kInlineWaits> waits{};
+    std::array<u16, kInlineWaits> waits{};
+    u16 guard_cycles = 0;  // The first wait is that much longer.
     std::array<u16, kInlineResults> results{entry::kUnused, entry::kUnused};
     u32 pc = 0;
     u8 more_wait_count = 0, more_result_count = 0;
@@ -61,7 +57,7 @@ public:
     // One more than the kernel's instructions, as sim::Program has.
     const std::vector<Issue>& code() const { return code_; }
     u32 scoreboard_entries() const { return entries_; }
-    std::span<const Wait> more_waits(const Issue& issue) const {
+    std::span<const u16> more_waits(const Issue& issue) const {
         return {waits_.data() + overflows_[issue.pc].waits, issue.more_wait_count};
     }
     std::span<const u16> more_results(const Issue& issue) const {
@@ -76,14 +72,14 @@ public:
     }
 
 private:
-    void store(Issue& issue, std::span<const Wait> waits, std::span<const u16> results);
+    void store(Issue& issue, std::span<const u16> waits, std::span<const u16> results);
 
     std::vector<Issue> code_;
     struct Overflow {
         u32 waits, results;
     };
     std::vector<Overflow> overflows_;  // By instruction: where the rest of its lists start.
-    std::vector<Wait> waits_;
+    std::vector<u16> waits_;
     std::vector<u16> results_;
     u32 entries_ = 0;
 };

@@ -24,6 +24,7 @@ L1Cache::L1Cache(const config::Config& config, MemoryPort& port)
       port_(port),
       tags_(config.l1.size_kib * 1024 / sim::kLineBytes, config.l1.ways,
             Registry<Replacement>::make(config.l1.replacement, "l1.replacement")),
+      fresh_{.valid = config.l1.perfect ? 0xfU : 0U},
       prefetcher_(make_prefetcher(config.l1)),
       queue_(config.l1.queue_instructions) {}
 
@@ -44,7 +45,7 @@ Cycle L1Cache::occupy(Cycle now, u32 cycles, KernelOnSm& kernel) {
     return start;
 }
 
-[[gnu::flatten]] L1Cache::Served L1Cache::serve(const sim::Access& access, Cycle now, u32 pc,
+L1Cache::Served L1Cache::serve(const sim::Access& access, Cycle now, u32 pc,
                                                 KernelOnSm& kernel) {
     const bool atomic = access.kind == Kind::Atomic || access.kind == Kind::Reduction;
     const bool two_operands = atomic && access.mode.atomic == ir::AtomicOp::CompareAndSwap;
@@ -58,8 +59,11 @@ Cycle L1Cache::occupy(Cycle now, u32 cycles, KernelOnSm& kernel) {
                                kWavefrontLatency * (shared - 1) +
                                (atomic ? config_.shared_memory.atomic_cycles : 0);
     }
-    if (tags == 0) return served;
+    if (tags != 0) serve_lines(access, tags, served, pc, kernel);
+    return served;
+}
 
+[[gnu::flatten, gnu::noinline]] void L1Cache::serve_lines(const sim::Access& access, u32 tags, Served& served, u32 pc, KernelOnSm& kernel) {
     for (const sim::LineAccess& line : access.lines().subspan(1)) prefetch(line.line);
     const Cycle earliest =
         served.started + std::max(tags - 1, kWavefrontLatency * (std::max(access.line_wavefronts, 1U) - 1));
@@ -71,7 +75,6 @@ Cycle L1Cache::occupy(Cycle now, u32 cycles, KernelOnSm& kernel) {
         default: load(access, served, pc, kernel);
     }
     served.result.latest = std::max(from_shared, served.result.latest + reply_latency());
-    return served;
 }
 
 // Each tag bank looks up one line a cycle. Folding the address spreads every power-of-two stride evenly.
@@ -91,12 +94,7 @@ u32 L1Cache::tag_cycles(std::span<const sim::LineAccess> lines) const {
 }
 
 LineState& L1Cache::look_up(u32 line) {
-    const u32 set = set_of(line);
-    if (LineState* state = tags_.find(set, line)) return *state;
-    TagArray::Evicted evicted;
-    LineState& state = tags_.insert(set, line, evicted);
-    if (config_.l1.perfect) state.valid = 0xf;
-    return state;
+    return tags_.look_up(set_of(line), line, fresh_, [](u32, LineState&) {});
 }
 
 u32 L1Cache::send(Request::Kind kind, const sim::LineAccess& line, Cycle start, KernelOnSm& kernel) {

@@ -22,6 +22,7 @@ public:
     // Empties the cache, and gives it what shared memory leaves.
     void configure(u32 carveout_bytes);
     void prefetch(u32 line) { tags_.prefetch(set_of(line)); }
+    void prefetch_queue() const { prefetch_all(queue_); }
     void invalidate() { tags_.clear(); }
 
     // The first cycle at which a sub-core may send it an instruction, or kNever if that is not known yet.
@@ -48,6 +49,7 @@ private:
     };
 
     u32 tag_cycles(std::span<const sim::LineAccess> lines) const;
+    void serve_lines(const sim::Access& access, u32 tags, Served& served, u32 pc, KernelOnSm& kernel);
     void load(const sim::Access& access, Served& served, u32 pc, KernelOnSm& kernel);
     void store(const sim::Access& access, Cycle start, KernelOnSm& kernel);
     void update(const sim::Access& access, Served& served, KernelOnSm& kernel);
@@ -59,6 +61,7 @@ private:
     const config::Config& config_;
     MemoryPort& port_;
     TagArray tags_;
+    LineState fresh_;
     std::unique_ptr<Prefetcher> prefetcher_;
     HotVector<Queued> queue_;
     u32 oldest_ = 0, newest_ = 0;

@@ -16,6 +16,8 @@ L2Column::L2Column(const config::Config& config, const AddressMap& map, const Pa
       map_(map),
       link_(link),
       dram_latency_(config.dram.latency_cycles),
+      fresh_{.valid = config.l2.perfect ? 0xfU : 0U},
+      channels_(config.dram.channels / config_.slices),
       coalescer_(config.l2),
       counters_(2) {
     request_ticks_ = l2_ticks(config, config_.request_clocks);
@@ -37,7 +39,7 @@ L2Column::L2Column(const config::Config& config, const AddressMap& map, const Pa
     }
 
     const u32 lines = u32(u64{config_.size_kib} * 1024 / sim::kLineBytes / config_.slices);
-    const u32 channels = config.dram.channels / config_.slices;
+    const u32 channels = channels_.value();
     for (u32 partition = 0; partition < config_.partitions; ++partition) {
         Slice slice{.tags = TagArray(lines, config_.ways,
                                      Registry<Replacement>::make(config_.replacement, "l2.replacement")),
@@ -48,29 +50,32 @@ L2Column::L2Column(const config::Config& config, const AddressMap& map, const Pa
         }
         slices_.push_back(std::move(slice));
     }
+    set_count_ = Divisor(slices_[0].tags.sets());
+    spare_writes_ = config_.dirty_ways < config_.ways ? set_count_.value() / channels : 0;
 }
 
 [[gnu::flatten]] void L2Column::run(Cycle begin, Cycle end, std::span<const Request> requests,
                                     Mailboxes<Reply>& replies) {
     fills_.forget_those_done_by(begin);
-    sets_.clear();
-    for (const Request& request : requests) {
-        sets_.push_back(set_of(request));
-        counters_of(request.kernel);
-    }
+    std::array<u32, 2 * kPrefetchDistance> sets;
+    u16 last_kernel = 0;
+    for (const Request& request : requests) last_kernel = std::max(last_kernel, request.kernel);
+    counters_of(last_kernel);
     for (size_t ahead = 0; ahead < requests.size() + kPrefetchDistance; ++ahead) {
         if (ahead < requests.size()) {
             const Request& coming = requests[ahead];
+            const u32 set = sets[ahead % sets.size()] = set_of(coming);
             if (coming.kind == Kind::Read) coalescer_.prefetch(coming, sms_[coming.sm].gpc);
+#pragma GCC unroll 2
             for (const u32 partition : {partition_of(coming), u32{coming.home}}) {
-                slices_[partition].tags.prefetch(sets_[ahead]);
+                slices_[partition].tags.prefetch(set);
                 if (coming.kind == Kind::Write && coming.words != ~0U)
-                    slices_[partition].tags.prefetch_for_store(sets_[ahead]);
+                    slices_[partition].tags.prefetch_for_store(set);
             }
         }
         if (ahead < kPrefetchDistance) continue;
         const size_t i = ahead - kPrefetchDistance;
-        Visit visit{requests[i], sets_[i], begin + requests[i].delay};
+        Visit visit{requests[i], sets[i % sets.size()], begin + requests[i].delay};
         serve(visit);
         reply(visit, replies);
     }
@@ -113,7 +118,7 @@ void L2Column::collect(u32 kernel, stats::Counters& total) {
 }
 
 u32 L2Column::set_of(const Request& request) const {
-    return spread(map_.index_in_slice(request.line) * slices_.size() + request.home, slices_[0].tags.sets());
+    return spread(map_.index_in_slice(request.line) * config_.partitions + request.home, set_count_);
 }
 
 void L2Column::serve(Visit& visit) {
@@ -216,8 +221,9 @@ void L2Column::reply(const Visit& visit, Mailboxes<Reply>& replies) {
 }
 
 void L2Column::send(const Waiter& waiter, Cycle filled, Mailboxes<Reply>& replies) const {
-    replies[waiter.sm].push_back(
-        {std::max(waiter.earliest, filled) + waiter.latency, waiter.fill, waiter.kernel});
+    HotVector<Reply>& box = replies[waiter.sm];
+    prefetch_line(box.data() + box.size() + kHostLineBytes / sizeof(Reply));
+    append(box, {std::max(waiter.earliest, filled) + waiter.latency, waiter.fill, waiter.kernel});
 }
 
 // Each resource queues the request from its arrival, so that a backlog at one does not hold up the others.
@@ -234,16 +240,10 @@ void L2Column::cross_link(Visit& visit, u32 to, u32 sectors) {
 }
 
 LineState& L2Column::look_up(Visit& visit, u32 partition) {
-    TagArray& tags = slices_[partition].tags;
-    if (LineState* line = tags.find(visit.set, visit.request.line)) return *line;
-    TagArray::Evicted evicted;
-    LineState& line = tags.insert(visit.set, visit.request.line, evicted);
-    if (config_.perfect) {
-        line.valid = 0xf;
-    } else if (evicted.state.dirty != 0) {
-        write_back(visit, partition, evicted.line, evicted.state);
-    }
-    return line;
+    const auto evict = [&](u32 line, LineState& state) {
+        if (state.dirty != 0 && !config_.perfect) write_back(visit, partition, line, state);
+    };
+    return slices_[partition].tags.look_up(visit.set, visit.request.line, fresh_, evict);
 }
 
 void L2Column::fetch(Visit& visit, LineState& line, u8 sectors) {
@@ -298,21 +298,19 @@ void L2Column::soil(Visit& visit, LineState& line) {
     }
 }
 
-// A write that finds the queue full holds up the request that caused it. A set that keeps some ways clean has
-// room for one more line to wait.
+// A write that finds the queue full holds up the request that caused it.
 u32 L2Column::send_to_dram(Visit& visit, u32 partition, bool write, u32 line, u8 sectors) {
     Slice& slice = slices_[partition];
-    const u32 index = map_.index_in_slice(line), channels = slice.channels.size();
-    DramChannel& channel = slice.channels[index % channels];
+    const u32 index = map_.index_in_slice(line);
+    DramChannel& channel = slice.channels[index % channels_];
     const u32 bytes = count_sectors(fetched_with_[sectors]) * sim::kSectorBytes;
-    const bool awaited = write && channel.write_queue_full(
-                                      config_.dirty_ways < config_.ways ? slice.tags.sets() / channels : 0);
+    const bool awaited = write && channel.write_queue_full(spare_writes_);
     // Any other write may wait indefinitely, and its fill would keep all later ones in the table.
     const u32 fill = !write || awaited ? fills_.open(line) : 0;
     if (awaited) visit.await(fill);
     count(visit, write ? Counter::DramWriteBytes : Counter::DramReadBytes) +=
         write ? count_sectors(sectors) * sim::kSectorBytes : bytes;
-    channel.add(write, index / channels, bytes, std::max(visit.arrival, slice.bank.free_at()), fill, awaited);
+    channel.add(write, index / channels_, bytes, std::max(visit.arrival, slice.bank.free_at()), fill, awaited);
     return fill;
 }
 
@@ -321,7 +319,7 @@ void L2Column::drop_copies(const Visit& visit, LineState& line, u32 spared_parti
     const bool copied = line.copied != 0;
     line.copied = spared_partition != home;
     if (!copied) return;
-    for (u32 partition = 0; partition < slices_.size(); ++partition) {
+    for (u32 partition = 0; partition < config_.partitions; ++partition) {
         if (partition != home && partition != spared_partition)
             slices_[partition].tags.erase(visit.set, visit.request.line);
     }

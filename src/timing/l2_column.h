@@ -106,12 +106,14 @@ private:
         u16 distance, gpc, partition;
     };
     HotVector<SmPlace> sms_;
+    LineState fresh_;
+    Divisor channels_, set_count_{1};  // Of a slice.
+    u32 spare_writes_ = 0;  // A set that keeps some ways clean has room for one more line to wait for DRAM.
     ReadCoalescer coalescer_;
 
     HotVector<Slice> slices_;
     FillTable<Waiter> fills_;
     HotVector<stats::Counters> counters_;  // The first takes what is not timed.
-    HotVector<u32> sets_;
     HotVector<DramChannel::Done> done_;
 };
 

@@ -30,7 +30,7 @@ u32 MemoryPort::send(Request request, Cycle ready, stats::Counters& counters) {
         recent_store(request.line) = {request.fill, 0, stored_sectors_};
         stored_sectors_ += count_sectors(request.sectors);
     }
-    queue_.push({request, ready});
+    queue_.push() = {request, ready};
     stamp_departures();
     return request.fill;
 }
@@ -65,7 +65,7 @@ void MemoryPort::stamp_departures() {
                                       reuses_write_credit ? fills_.done_at(writes_[writes_.first()]) : 0);
         if (credit == kNever) return;
         if (reuses_write_credit) writes_.pop();
-        if (writes) writes_.push(stamped_);
+        if (writes) writes_.push() = stamped_;
         const u32 sectors = count_sectors(request.sectors);
         time = std::max({time, credit, begin_});
         Ticks duration = request_ticks_;
@@ -80,6 +80,19 @@ void MemoryPort::stamp_departures() {
     }
 }
 
+void MemoryPort::prefetch(std::span<const Reply> replies) const {
+    for (const Reply& reply : replies) fills_.prefetch(reply.fill);
+}
+
+void MemoryPort::prefetch_queues() const {
+    fills_.prefetch_ends();
+    queue_.prefetch_ends();
+    writes_.prefetch_ends();
+    prefetch_line(tlb_.data());
+    tickets_.prefetch_free();
+    prefetch_line(woken_.data());
+}
+
 void MemoryPort::begin_quantum(Cycle begin) {
     begin_ = begin;
     fills_.forget_those_done_by(begin);
@@ -88,13 +101,14 @@ void MemoryPort::begin_quantum(Cycle begin) {
 
 void MemoryPort::end_quantum(Cycle end) {
     for (; queue_.first() != stamped_ && queue_[queue_.first()].time < end; queue_.pop()) {
-        auto [request, time] = queue_[queue_.first()];
+        const auto& [request, time] = queue_[queue_.first()];
+        prefetch_line(&queue_[queue_.first() + 8]);
         const AddressMap::Place place = map_.place(request.line);
-        request.delay = u16(time - begin_);
-        request.home = u8(place.home);
         HotVector<Request>& box = outbox_[place.column];
         prefetch_line(box.data() + box.size() + kHostLineBytes / sizeof(Request));
-        box.push_back(request);
+        Request& posted = append(box, request);
+        posted.delay = u16(time - begin_);
+        posted.home = u8(place.home);
     }
 }
 

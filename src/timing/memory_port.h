@@ -24,11 +24,11 @@ struct Gathering {
 // Which scoreboard entries to set when they have all come.
 struct Continuation {
     const Issue* issue = nullptr;  // Its results, or if null, `entry`.
-    Cycle earliest = 0;
     u32 generation = 0, latency = 0;
     u16 entry = 0;
     u8 slot = 0;
     Stall reason = Stall::Wait;
+    u32 missing = 0;
 };
 
 class MemoryPort {
@@ -57,7 +57,7 @@ public:
             return done != 0;
         }
         if (gathering.ticket == Gathering::kNoTicket) gathering.ticket = tickets_.add({});
-        ++tickets_[gathering.ticket].missing;
+        ++tickets_[gathering.ticket].continuation.missing;
         fills_.wait(fill, gathering.ticket);
         return true;
     }
@@ -65,26 +65,30 @@ public:
     bool await(const LineState& state, u32 line, Gathering& gathering) {
         return await(fills_.fill_of(state, line), gathering);
     }
-    Continuation& continuation(const Gathering& gathering) { return tickets_[gathering.ticket].continuation; }
+    // For a gathering that has a ticket.
+    void continue_with(const Gathering& gathering, Continuation continuation) {
+        Ticket& ticket = tickets_[gathering.ticket];
+        continuation.missing = ticket.continuation.missing;
+        ticket = {gathering.latest, continuation};
+    }
 
     // Calls `prepare(continuation)` and later `finish(continuation, time)` for each ticket that the replies
     // complete. Each pass starts the host on the data of the next, which it would otherwise wait for one miss
     // at a time.
     template <typename Prepare, typename Finish>
     void receive(std::span<const Reply> replies, Prepare prepare, Finish finish) {
-        for (const Reply& reply : replies) fills_.prefetch(reply.fill);
         woken_.clear();
         for (const Reply& reply : replies) {
             fills_.complete(reply.fill, reply.time, [&](u32 ticket) {
-                woken_.push_back({reply.time, ticket});
-                prefetch(tickets_[ticket]);
+                append(woken_, {reply.time, ticket});
+                prefetch_line(&tickets_[ticket]);
             });
         }
         size_t finished = 0;
         for (const auto& [time, index] : woken_) {
             Ticket& ticket = tickets_[index];
-            ticket.latest = std::max(ticket.latest, time);
-            if (--ticket.missing != 0) continue;
+            ticket.latest = std::max(ticket.latest, time + ticket.continuation.latency);
+            if (--ticket.continuation.missing != 0) continue;
             prepare(ticket.continuation);
             woken_[finished++] = {ticket.latest, index};
         }
@@ -94,6 +98,10 @@ public:
         }
     }
 
+    // Start the host on what the next quantum needs.
+    void prefetch(std::span<const Reply> replies) const;
+    void prefetch_queues() const;
+
     // After the replies have been received.
     void begin_quantum(Cycle begin);
     // Posts the requests that leave before `end`.
@@ -102,9 +110,9 @@ public:
 private:
     struct Ticket {
         Cycle latest = 0;
-        u32 missing = 0;
         Continuation continuation;
     };
+    static_assert(sizeof(Ticket) == 32);
     struct Queued {
         Request request;
         Cycle time;  // When it is ready, and once stamped, when it leaves.

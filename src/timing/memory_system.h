@@ -27,12 +27,10 @@ public:
         }
     }
 
-    void prefetch_replies(u32 sm) const {
-        for (const Group& group : groups_) {
-            const HotVector<Reply>& replies = group.replies[sm];
-            for (size_t at = 0; at < replies.size(); at += kHostLineBytes / sizeof(Reply))
-                prefetch_line(&replies[at]);
-        }
+    // The same, but keeps them.
+    template <typename Visit>
+    void peek(u32 sm, Visit visit) const {
+        for (const Group& group : groups_) visit(group.replies[sm]);
     }
 
     // The memory phase.

@@ -7,6 +7,7 @@
 #include "common/registry.h"
 #include "cuda-sim/access.h"
 #include "cuda-sim/block.h"
+#include "timing/dram_queue.h"
 
 namespace warpsim::timing {
 
@@ -62,19 +63,7 @@ public:
 // `dram.scheduler`. Each channel has its own.
 class DramScheduler : public Hot {
 public:
-    class Queue {
-    public:
-        // The row of each request that may be served, oldest first. Rows of different banks differ.
-        std::span<const u32> rows;
-        u32 last_row = 0;
-        double soonest = 0;  // No request that needs its row opened can start before this cycle.
-
-        // The cycle at which a request could have the data bus.
-        virtual double start(size_t index) const = 0;
-
-    protected:
-        ~Queue() = default;
-    };
+    using Queue = DramQueue;
 
     virtual ~DramScheduler() = default;
     virtual size_t pick(const Queue& queue) = 0;

@@ -22,6 +22,8 @@ Sm::Sm(const config::Config& config, const AddressMap& map, sim::Executor& execu
       constants_(config.constant_cache, port_) {
     for (SubCore& sub_core : sub_cores_) {
         sub_core.scheduler = Registry<WarpScheduler>::make(config.sm.warp_scheduler, "sm.warp_scheduler");
+        sub_core.choice.ages = ages_;
+        sub_core.choice.older = older_;
     }
     for (u32 slot = 0; slot < sim::kMostWarps; ++slot) {
         sub_core_numbers_[slot] = u8(slot % sub_cores_.size());
@@ -37,7 +39,8 @@ KernelOnSm& Sm::add_kernel(const TimedKernel& kernel) {
     kernels_[kernel.number] = std::make_unique<KernelOnSm>();
     kernels_[kernel.number]->kernel = kernel;
     kernels_[kernel.number]->fetched.resize(kernel.plan->code().size());
-    return *kernels_[kernel.number];
+    latest_kernel_ = kernels_[kernel.number].get();
+    return *latest_kernel_;
 }
 
 void Sm::make_room_in_scoreboards(size_t entries) {
@@ -53,9 +56,11 @@ void Sm::make_room_in_scoreboards(size_t entries) {
     scoreboard_stride_ = stride;
 }
 
-void Sm::prefetch_state() const {
-    prefetch(*this);
-    for (const SubCore& sub_core : sub_cores_) prefetch(sub_core);
+void Sm::prefetch_queues() const {
+    prefetch_all(sub_cores_);
+    prefetch(*latest_kernel_);
+    port_.prefetch_queues();
+    l1_.prefetch_queue();
 }
 
 void Sm::add_block(sim::Block& block, u32 kernel_number, Cycle start) {
@@ -82,27 +87,20 @@ void Sm::add_block(sim::Block& block, u32 kernel_number, Cycle start) {
     }
 }
 
-[[gnu::flatten]] u32 Sm::run(Cycle begin, Cycle end, HotVector<FinishedBlock>& finished) {
+u32 Sm::run(Cycle begin, Cycle end, HotVector<FinishedBlock>& finished) {
     thread_local Wheel wheel;  // Empty between quanta, so the SMs of one thread can share it.
+    wheel.set_quantum(begin, end);
     wheel_ = &wheel;
     finished_ = &finished;
     begin_ = begin;
     end_ = end;
     try {
-        begin_quantum();
-        for (Cycle now = begin; now < end;) {
-            const Wheel::Slot events = wheel_->take(u32(now - begin));
-            ready_ |= events.waking;
-            throttled_ &= ~events.unthrottled;
-            issue_cycle(now);
-            if (eligible(++now) != 0) continue;
-            now = std::min(begin + wheel_->next(), (ready_ & ~throttled_) != 0 ? l1_accepts_at_ : kNever);
-        }
+        if (begin_quantum()) issue_all();
     } catch (...) {
         wheel = {};
         throw;
     }
-    later_ |= wheel_->take_the_rest();
+    later_ |= wheel.take(end).waking;
 
     port_.end_quantum(end);
     next_event_ = (ready_ | committing_) != 0 || port_.has_unposted() ? end : kNever;
@@ -111,7 +109,8 @@ void Sm::add_block(sim::Block& block, u32 kernel_number, Cycle start) {
     return std::exchange(issued_, 0);
 }
 
-[[gnu::noinline]] void Sm::begin_quantum() {
+// Returns whether any warp may issue in it.
+bool Sm::begin_quantum() {
     port_.begin_quantum(begin_);
     l1_accepts_at_ = l1_.accepts_at();
     sim::WarpMask waking = 0;
@@ -126,14 +125,16 @@ void Sm::add_block(sim::Block& block, u32 kernel_number, Cycle start) {
         prefetched_[slot] = 0;
     }
     for (const u32 slot : SetBits(throttled_)) {
-        wheel_->unthrottle(wheel_cycle(sub_core_of(slot).pipeline_free[size_t(warps_[slot].next->pipeline)]),
-                           bit(slot));
+        const Cycle free = sub_core_of(slot).pipeline_free[size_t(warps_[slot].next->pipeline)];
+        wheel_->at(std::max(free, begin_)).unthrottled |= bit(slot);
     }
-    for (const u32 slot : SetBits(waking)) wheel_->wake(wheel_cycle(wakes_[slot]), bit(slot));
+    for (const u32 slot : SetBits(waking)) wheel_->at(std::max(wakes_[slot], begin_)).waking |= bit(slot);
     for (const u32 slot : SetBits(replied)) schedule(slot);
     for (const u32 slot : SetBits(waking | ready_ | replied)) prefetch_registers(slot);
     for (const u32 slot : SetBits(waking | ready_ | replied)) prefetch_access(*warps_[slot].warp);
-    if (committing_ != 0) resume_after_commit();
+    if (committing_ == 0) return (waking | ready_ | replied | throttled_) != 0;
+    resume_after_commit();
+    return true;
 }
 
 // A warp that waited behind an atomic goes first, before another can send the next one.
@@ -151,20 +152,30 @@ void Sm::resume_after_commit() {
     }
 }
 
+[[gnu::flatten, gnu::noinline]] void Sm::issue_all() {
+    for (Cycle now = begin_; now < end_;) {
+        const Wheel::Slot events = wheel_->take(now);
+        ready_ |= events.waking;
+        throttled_ &= ~events.unthrottled;
+        issue_cycle(now);
+        if (eligible(++now) != 0) continue;
+        now = wheel_->next(now, std::min(end_, (ready_ & ~throttled_) != 0 ? l1_accepts_at_ : kNever));
+    }
+}
+
 inline void Sm::issue_cycle(Cycle now) {
     const int first_turn = int(first_turn_);
-    for (sim::WarpMask rest = eligible(now); rest != 0; rest &= eligible(now)) {
+    for (sim::WarpMask rest = eligible(now); rest != 0;) {
         u32 slot = (std::countr_zero(std::rotr(rest, first_turn)) + first_turn) % sim::kMostWarps;
         SubCore& sub_core = sub_core_of(slot);
         const sim::WarpMask candidates = rest & sub_core.warps;
-        rest &= ~candidates;
+        rest ^= candidates;
         if (sub_core.issue_free > now) continue;
-        if (candidates != bit(slot)) {
-            slot = sub_core.scheduler->pick(
-                {candidates, sub_core.last, (candidates & sub_core.greedy) != 0, ages_, older_});
-        }
+        if ((candidates & (candidates - 1)) != 0) slot = sub_core.pick(candidates);
         ready_ &= ~bit(slot);
+        wanting_l1_ &= ~bit(slot);
         issue(slot, sub_core, now);
+        if (l1_accepts_at_ > now) rest &= ~wanting_l1_;
     }
 }
 
@@ -188,7 +199,7 @@ void Sm::throttle(SubCore& sub_core, ir::Pipeline pipeline, Cycle until) {
     const sim::WarpMask warps = wanting_[size_t(pipeline)] & sub_core.warps;
     sub_core.pipeline_free[size_t(pipeline)] = until;
     throttled_ |= warps;
-    wheel_->unthrottle(wheel_cycle(until), warps);
+    wheel_->at(until).unthrottled |= warps;
 }
 
 inline void Sm::occupy(u32 slot, SubCore& sub_core, const Issue& issue, Cycle now) {
@@ -248,17 +259,17 @@ inline void Sm::issue(u32 slot, SubCore& sub_core, Cycle now) {
     WarpState& state = warps_[slot];
     const Issue& issue = *state.next;
     wanting_[size_t(issue.pipeline)] &= ~bit(slot);
-    wanting_l1_ &= ~bit(slot);
     if (!issue.pure || executor_.observer != nullptr) return execute(slot, sub_core, now);
 
     occupy(slot, sub_core, issue, now);
     const Cycle start = enter_pipeline(slot, sub_core, issue, 1, now);
     if (issue.sets_entries) set_results(state, issue, start);
-    if (!(++state.next)->pure) {
+    const Issue& next = *(state.next = &issue + 1);
+    if (!next.pure) {
         catch_up(state);
         if ((past_barrier_ & bit(slot)) != 0) return leave_barrier(slot);
     }
-    schedule(slot, sub_core);
+    schedule(slot, sub_core, next);
 }
 
 // Issues an instruction whose timing depends on what it does.
@@ -276,23 +287,21 @@ inline void Sm::issue(u32 slot, SubCore& sub_core, Cycle now) {
                                                           : 1;
     Cycle start = enter_pipeline(slot, sub_core, issue, std::max(passes, 1U), now);
     if (issue.role == Issue::Role::Match) start += Cycle{passes - 1} * config_.sm.match_cycles;
-    follow_up(slot, issue, effects, start, now);
+    follow_up(slot, sub_core, issue, effects, start, now);
     if (wakes_[slot] < end_) warm_up(slot);
 }
 
 void Sm::follow_executor(WarpState& state) {
     state.next = &state.kernel->kernel.plan->code()[state.warp->paths.pc];
     const LaneMask active = state.warp->paths.active;
-    state.threads = u8(active == kAllLanes ? kWarpSize : std::popcount(active));
+    state.threads = u8(active == kAllLanes ? kWarpSize : count_lanes(active));
 }
 
 // Pure instructions execute together once they have all issued. The host predicts that far better than one
 // instruction of each warp in turn, and fetches the registers once.
 [[gnu::flatten, gnu::noinline]] void Sm::catch_up(WarpState& state) {
     executor_.select(*state.warp);
-    while (state.warp->paths.pc != state.next->pc) {
-        if (executor_.execute_run() == 0) executor_.execute_unobserved();
-    }
+    while (state.warp->paths.pc != state.next->pc) executor_.execute_run();
     executor_.prefetch_scattered(*state.warp);
     prefetch_access(*state.warp);
 }
@@ -312,22 +321,21 @@ void Sm::prefetch_access(const sim::Warp& warp) {
     if (const std::optional<u32> line = executor_.prefetch_access(warp)) l1_.prefetch(*line);
 }
 
-void Sm::schedule(u32 slot, const SubCore& sub_core) {
+[[gnu::flatten, gnu::noinline]] void Sm::schedule(u32 slot) { schedule(slot, sub_core_of(slot), *warps_[slot].next, begin_); }
+
+void Sm::schedule(u32 slot, const SubCore& sub_core, const Issue& next, Cycle earliest) {
     WarpState& state = warps_[slot];
-    const Issue& next = *state.next;
     if (state.kernel->fetched[next.pc] == 0) [[unlikely]] {
         fetch(slot);
     }
 
-    Readiness wake = state.wake;
-    const auto wait = [&](const Wait& on) {
-        wake = latest(wake, state.scoreboard[on.entry].delayed(on.extra_cycles));
-    };
+    Readiness wake = latest(state.wake, state.scoreboard[next.waits[0]].delayed(next.guard_cycles));
+    const auto wait = [&](u32 entry) { wake = latest(wake, state.scoreboard[entry]); };
 #pragma GCC unroll 4
-    for (const Wait& on : next.waits) wait(on);
+    for (const u16 entry : std::span(next.waits).subspan<1>()) wait(entry);
     if ((next.more_wait_count | state.held_by) != 0) [[unlikely]] {
-        for (const Wait& on : state.kernel->kernel.plan->more_waits(next)) wait(on);
-        for (const u32 entry : SetBits(state.held_by)) wait({u16(entry)});
+        for (const u16 entry : state.kernel->kernel.plan->more_waits(next)) wait(entry);
+        for (const u32 entry : SetBits(state.held_by)) wait(entry);
     }
     if (!wake.known()) {
         unknown_ |= bit(slot);
@@ -337,8 +345,9 @@ void Sm::schedule(u32 slot, const SubCore& sub_core) {
     state.wake = wake;
     wanting_[size_t(next.pipeline)] |= bit(slot);
     wanting_l1_ |= sim::WarpMask{next.uses_l1} << slot;
-    wakes_[slot] = std::max(wake.time(), sub_core.pipeline_free[size_t(next.pipeline)]);
-    wheel_->wake(wheel_cycle(wakes_[slot]), bit(slot));
+    const Cycle time = std::max(wake.time(), sub_core.pipeline_free[size_t(next.pipeline)]);
+    wakes_[slot] = time;
+    wheel_->at(std::max(time, earliest)).waking |= bit(slot);
 }
 
 }  // namespace warpsim::timing

@@ -32,8 +32,9 @@ public:
     // The next cycle at which it has anything to do, if no reply comes first.
     Cycle next_event() const { return next_event_; }
 
-    // Starts the host on what every quantum reads.
-    void prefetch_state() const;
+    // These start the host on what the next quantum reads.
+    void prefetch_queues() const;
+    void prefetch_fills(std::span<const Reply> replies) const { port_.prefetch(replies); }
 
     // A quantum is add_block and receive in any order, and then run. The first warp starts at `start`.
     void add_block(sim::Block& block, u32 kernel, Cycle start);
@@ -57,11 +58,12 @@ private:
     };
 
     void make_room_in_scoreboards(size_t entries);
-    void begin_quantum();
+    bool begin_quantum();
     void resume_after_commit();
     sim::WarpMask eligible(Cycle now) const {
         return ready_ & ~throttled_ & ~(l1_accepts_at_ > now ? wanting_l1_ : 0);
     }
+    void issue_all();
     void issue_cycle(Cycle now);
     void issue(u32 slot, SubCore& sub_core, Cycle now);
     void execute(u32 slot, SubCore& sub_core, Cycle now);
@@ -73,8 +75,8 @@ private:
     void throttle(SubCore& sub_core, ir::Pipeline pipeline, Cycle until);
     void follow_executor(WarpState& state);
     void catch_up(WarpState& state);
-    void schedule(u32 slot) { schedule(slot, sub_core_of(slot)); }
-    void schedule(u32 slot, const SubCore& sub_core);
+    void schedule(u32 slot);
+    void schedule(u32 slot, const SubCore& sub_core, const Issue& next, Cycle earliest = 0);
     void warm_up(u32 slot) {
         prefetch_registers(slot);
         prefetch_access(*warps_[slot].warp);
@@ -88,16 +90,16 @@ private:
         for (size_t at = entry::kFirstFree; at < entries; at += kInLine)
             prefetch_line(warps_[slot].scoreboard + at);
     }
-    u32 wheel_cycle(Cycle time) const { return u32(std::clamp<s64>(s64(time - begin_), 0, kLongestQuantum)); }
     SubCore& sub_core_of(u32 slot) { return sub_cores_[sub_core_numbers_[slot]]; }
 
     // In sm_effects.cpp: all that an instruction may do besides arithmetic.
     void fetch(u32 slot);
-    void follow_up(u32 slot, const Issue& issue, u32 effects, Cycle start, Cycle now);
+    void follow_up(u32 slot, SubCore& sub_core, const Issue& issue, u32 effects, Cycle start, Cycle now);
     void access_memory(u32 slot, const Issue& issue, Cycle now);
     void pass_through_l1(u32 slot, const Issue& issue, Cycle now);
     void load_constant(u32 slot, const Issue& issue, Cycle now);
     void fence(u32 slot, const Issue& issue, Cycle now);
+    void follow_up_rarer(u32 slot, const Issue& issue, u32 effects, Cycle now);
     void leave_barrier(u32 slot);
     void release(sim::WarpMask warps, Cycle time);
     void stop(u32 slot, bool retries, Cycle now);
@@ -144,6 +146,7 @@ private:
     L1Cache l1_;
     ReadOnlyCache instructions_, constants_;
     HotVector<std::unique_ptr<KernelOnSm>> kernels_;
+    KernelOnSm* latest_kernel_ = nullptr;
 };
 
 }  // namespace warpsim::timing

@@ -19,10 +19,9 @@ void Sm::expect(const Gathering& gathering, Continuation continuation) {
         return for_each_entry(
             continuation, [&](Readiness& entry) { entry.postpone({gathering.latest, continuation.reason}); });
     }
-    continuation.earliest = gathering.latest;
     continuation.generation = warps_[continuation.slot].generation;
     for_each_entry(continuation, [](Readiness& entry) { entry.expect_reply(); });
-    port_.continuation(gathering) = continuation;
+    port_.continue_with(gathering, continuation);
 }
 
 void Sm::receive(std::span<const Reply> replies) {
@@ -38,8 +37,7 @@ void Sm::receive(std::span<const Reply> replies) {
     port_.receive(replies, prepare, [&](const Continuation& continuation, Cycle time) {
         const WarpState& state = warps_[continuation.slot];
         if (continuation.generation != state.generation) return;
-        const Readiness ready(std::max(continuation.earliest, time + continuation.latency),
-                              continuation.reason);
+        const Readiness ready(time, continuation.reason);
         for_each_entry(continuation, [&](Readiness& entry) { entry.take_reply(ready); });
         replied_ |= sim::WarpMask{1} << continuation.slot;
     });
@@ -78,7 +76,7 @@ void Sm::receive(std::span<const Reply> replies) {
     state.held_by |= 1 << entry::kFetch;
 }
 
-[[gnu::flatten]] void Sm::follow_up(u32 slot, const Issue& issue, u32 effects, Cycle start, Cycle now) {
+void Sm::follow_up(u32 slot, SubCore& sub_core, const Issue& issue, u32 effects, Cycle start, Cycle now) {
     WarpState& state = warps_[slot];
     if ((effects & sim::kAccessed) != 0) {
         access_memory(slot, issue, start);
@@ -93,6 +91,15 @@ void Sm::receive(std::span<const Reply> replies) {
     // A pure instruction comes here only when it is observed, which must not change the timing.
     if (issue.uses_l1 && !issue.pure) first_turn_ = slot + 1;
     if ((effects & sim::kSwitched) != 0) state.wake = state.wake.delayed(config_.sm.switch_cycles);
+    if (issue.role > Issue::Role::Match || (effects & (sim::kSlept | sim::kReleased | sim::kStopped)) != 0 ||
+        (past_barrier_ >> slot & 1) != 0)
+        return follow_up_rarer(slot, issue, effects, now);
+    schedule(slot, sub_core, *state.next);
+}
+
+// Barriers, fences, sleep and exit.
+[[gnu::noinline]] void Sm::follow_up_rarer(u32 slot, const Issue& issue, u32 effects, Cycle now) {
+    WarpState& state = warps_[slot];
     if ((effects & sim::kSlept) != 0) {
         state.wake = latest(state.wake,
                             {now + u64{executor_.sleep_ns} * config_.device.clock_mhz / 1000, Stall::Sleep});
@@ -160,7 +167,7 @@ void Sm::access_memory(u32 slot, const Issue& issue, Cycle now) {
 }
 
 // The constant cache serves one address at a time.
-void Sm::load_constant(u32 slot, const Issue& issue, Cycle now) {
+[[gnu::noinline]] void Sm::load_constant(u32 slot, const Issue& issue, Cycle now) {
     const sim::Access& access = executor_.access;
     WarpState& state = warps_[slot];
     const u32 first_line = state.kernel->kernel.constant_line + access.mode.bank * kBankLines;
@@ -176,7 +183,7 @@ void Sm::load_constant(u32 slot, const Issue& issue, Cycle now) {
            {.issue = &issue, .latency = latency, .slot = u8(slot), .reason = Stall::ShortScoreboard});
 }
 
-void Sm::fence(u32 slot, const Issue& issue, Cycle now) {
+[[gnu::noinline]] void Sm::fence(u32 slot, const Issue& issue, Cycle now) {
     WarpState& state = warps_[slot];
     if (state.warp->state != sim::Warp::State::AwaitingCommit) {
         state.wake = latest(state.wake, {std::max(now, drained_[slot]) + issue.latency, Stall::Fence});
@@ -192,7 +199,7 @@ void Sm::fence(u32 slot, const Issue& issue, Cycle now) {
 }
 
 // The warp has come to an instruction that must wait for its barrier.
-void Sm::leave_barrier(u32 slot) {
+[[gnu::noinline]] void Sm::leave_barrier(u32 slot) {
     WarpState& state = warps_[slot];
     past_barrier_ &= ~(sim::WarpMask{1} << slot);
     if (state.warp->state == sim::Warp::State::AtBarrier) {
@@ -203,7 +210,7 @@ void Sm::leave_barrier(u32 slot) {
     schedule(slot);
 }
 
-void Sm::release(sim::WarpMask warps, Cycle time) {
+[[gnu::noinline]] void Sm::release(sim::WarpMask warps, Cycle time) {
     for (const u32 slot : SetBits(warps)) released_[slot] = time;
     for (const u32 slot : SetBits(warps & ~past_barrier_)) {
         leave_barrier(slot);
@@ -212,7 +219,7 @@ void Sm::release(sim::WarpMask warps, Cycle time) {
     }
 }
 
-void Sm::stop(u32 slot, bool retries, Cycle now) {
+[[gnu::noinline]] void Sm::stop(u32 slot, bool retries, Cycle now) {
     WarpState& state = warps_[slot];
     const sim::WarpMask bit = sim::WarpMask{1} << slot;
     wakes_[slot] = kNever;

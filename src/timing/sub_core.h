@@ -13,8 +13,8 @@ namespace warpsim::timing {
 struct alignas(64) SubCore {
     // Returns how many cycles the whole sub-core stands still after the instruction.
     Cycle dispatch(u32 slot, const Issue& issue, Cycle now) {
-        const std::array<u8, 2>& reads = issue.bank_reads[std::exchange(last, slot) == slot ? 1 : 0];
-        greedy = sim::WarpMask{!issue.yields} << slot;
+        const std::array<u8, 2>& reads = issue.bank_reads[std::exchange(choice.last, slot) == slot ? 1 : 0];
+        greedy = !issue.yields;
         // Each register bank gives one operand a cycle, and they must all come within the window.
         const Cycle even = std::max(bank_free[0], now) + reads[0],
                     odd = std::max(bank_free[1], now) + reads[1];
@@ -32,9 +32,16 @@ struct alignas(64) SubCore {
         return still;
     }
 
+    // One of the `ready` warps, of which there are several.
+    u32 pick(sim::WarpMask ready) {
+        choice.ready = ready;
+        choice.last_can_go_on = (ready >> choice.last & u64{greedy}) != 0;
+        return scheduler->pick(choice);
+    }
+
     sim::WarpMask warps = 0;
-    sim::WarpMask greedy = 0;  // The warp that issued last, unless it yielded.
-    u32 last = 0;
+    WarpScheduler::Choice choice{};
+    bool greedy = false;  // The last instruction did not yield.
     Cycle issue_free = 0, first_fma_half_free = 0, fp64_cycle = 0;
     std::array<Cycle, 2> bank_free{};
     std::unique_ptr<WarpScheduler> scheduler;

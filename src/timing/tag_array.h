@@ -25,11 +25,6 @@ struct LineState {
 
 class TagArray {
 public:
-    struct Evicted {
-        u32 line = 0;
-        LineState state;
-    };
-
     TagArray(u32 most_lines, u32 ways, std::unique_ptr<Replacement> replacement);
 
     // Empties it, and sets how much of it is in use.
@@ -37,25 +32,29 @@ public:
     void clear();
     u32 sets() const { return sets_; }
 
-    LineState* find(u32 set, u32 line) {
-        const u32 way = way_of(set, line + 1);
-        if (way >= ways_) return nullptr;
-        replacement_->hit(ranks(set), way);
-        return &state(set, way);
-    }
-    // The line must be absent. `evicted` gets what made room, or an empty state.
-    LineState& insert(u32 set, u32 line, Evicted& evicted) {
-        u32 way = way_of(set, 0);
-        if (way >= ways_) way = std::min(replacement_->victim(ranks(set)), ways_ - 1);
-        u32& tag = tags(set)[way];
-        evicted = {tag - 1, tag != 0 ? state(set, way) : LineState{}};
-        tag = line + 1;
-        replacement_->inserted(ranks(set), way);
+    // The line's state. If it is absent, `evict(line, state)` sees what makes room, and it starts as `fresh`.
+    template <typename Evict>
+    LineState& look_up(u32 set, u32 line, LineState fresh, Evict evict) {
+        u32* const held = tags(set);
+        auto* const states = reinterpret_cast<LineState*>(held + stride_);
+        const std::span<u8> order = ranks(set);
+        u32 way = way_of(held, line + 1);
+        if (way < order.size()) {
+            replacement_->hit(order, way);
+            return states[way];
+        }
+        way = way_of(held, 0);
+        if (way >= order.size()) {
+            way = std::min(replacement_->victim(order), ways_ - 1);
+            evict(held[way] - 1, states[way]);
+        }
+        held[way] = line + 1;
+        replacement_->inserted(order, way);
         used_ = true;
-        return state(set, way) = {};
+        return states[way] = fresh;
     }
     void erase(u32 set, u32 line) {
-        const u32 way = way_of(set, line + 1);
+        const u32 way = way_of(tags(set), line + 1);
         if (way >= ways_) return;
         tags(set)[way] = 0;
         state(set, way) = {};
@@ -82,9 +81,9 @@ public:
         shed(tags(set)[way] - 1, state(set, way));
     }
     void prefetch(u32 set) {
-        prefetch_line(tags(set));
-        prefetch_line(tags(set) + stride_);
-        prefetch_line(ranks(set).data());
+        const void* const parts[] = {tags(set), tags(set) + stride_, ranks(set).data()};
+#pragma GCC unroll 3
+        for (const void* part : parts) prefetch_line(part);
     }
     void prefetch_for_store(u32 set) {
         if (!covered_.empty()) prefetch_line(&covered_[&tags(set)[stride_] - words_.data()]);
@@ -98,18 +97,18 @@ private:
     LineState& state(u32 set, u32 way) { return reinterpret_cast<LineState&>(tags(set)[stride_ + way]); }
     std::span<u8> ranks(u32 set) { return {&ranks_[size_t{set} * ways_], ways_}; }
     u32 add_partial(LineState& line, u32 words);
-    u32 way_of(u32 set, u32 tag) {
+    u32 way_of(const u32* held, u32 tag) const {
         const __m128i wanted = _mm_set1_epi32(int(tag));
-        for (u32 first = 0; first < stride_; first += kGroup) {
-            const auto* four = reinterpret_cast<const __m128i*>(tags(set) + first);
+        for (u32 first = 0;; first += kGroup) {
+            const auto* four = reinterpret_cast<const __m128i*>(held + first);
             const auto eight = [&](u32 at) {
                 return _mm_packs_epi32(_mm_cmpeq_epi32(four[at], wanted),
                                        _mm_cmpeq_epi32(four[at + 1], wanted));
             };
             const u32 matches = _mm_movemask_epi8(_mm_packs_epi16(eight(0), eight(2)));
             if (matches != 0) return first + std::countr_zero(matches);
+            if (first + kGroup == stride_) return stride_;
         }
-        return ways_;
     }
 
     u32 ways_, stride_, sets_;

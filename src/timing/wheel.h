@@ -1,6 +1,7 @@
 // What happens to an SM's warps at each cycle of one quantum.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -10,7 +11,6 @@ namespace warpsim::timing {
 
 constexpr u32 kLongestQuantum = 255;
 
-// Cycles count from the start of the quantum. kLongestQuantum stands for any later cycle too.
 class Wheel {
 public:
     struct Slot {
@@ -18,34 +18,23 @@ public:
         sim::WarpMask unthrottled = 0;  // Their pipeline comes free.
     };
 
-    void wake(u32 cycle, sim::WarpMask warps) {
-        slots_[cycle].waking |= warps;
-        occupied_[cycle / 64] |= u64{1} << cycle % 64;
+    // It must be empty.
+    void set_quantum(Cycle begin, Cycle end) {
+        begin_ = begin;
+        length_ = end - begin;
     }
-    void unthrottle(u32 cycle, sim::WarpMask warps) {
-        slots_[cycle].unthrottled |= warps;
-        occupied_[cycle / 64] |= u64{warps != 0} << cycle % 64;
-    }
-    Slot take(u32 cycle) {
-        occupied_[cycle / 64] &= ~(u64{1} << cycle % 64);
-        return std::exchange(slots_[cycle], {});
-    }
-    // Empties it, and returns the warps that were still to wake.
-    sim::WarpMask take_the_rest() {
-        sim::WarpMask waking = take(kLongestQuantum).waking;
-        for (u32 cycle = next(); cycle != kLongestQuantum; cycle = next()) waking |= take(cycle).waking;
-        return waking;
-    }
-    // The first cycle with anything that has not been taken, or kLongestQuantum.
-    u32 next() const {
-        for (u32 word = 0; word < occupied_.size(); ++word) {
-            if (occupied_[word] != 0) return 64 * word + std::countr_zero(occupied_[word]);
-        }
-        return kLongestQuantum;
+    // No time may be before the quantum. Its end stands for any later cycle too.
+    Slot& at(Cycle time) { return slots_[std::min(time - begin_, length_)]; }
+    Slot take(Cycle time) { return std::exchange(slots_[time - begin_], {}); }
+    // The first cycle from `from` on with anything, or `limit`. Searching costs less than keeping an index.
+    Cycle next(Cycle from, Cycle limit) const {
+        const Slot* slot = &slots_[from - begin_];
+        for (const Slot* last = slot + (limit - from); slot != last && (slot->waking | slot->unthrottled) == 0;) ++slot;
+        return begin_ + (slot - slots_.data());
     }
 
 private:
-    std::array<u64, (kLongestQuantum + 1) / 64> occupied_{};
+    Cycle begin_ = 0, length_ = 0;
     std::array<Slot, kLongestQuantum + 1> slots_{};
 };
 

@@ -42,14 +42,19 @@ TEST(Registry, ListsTheChoicesForAnUnknownName) {
 // Fills a set with lines 0, 1, ..., uses line 0 again, and returns the line that the next one evicts.
 u32 victim(const std::string& policy, u32 ways) {
     TagArray tags(ways, ways, Registry<Replacement>::make(policy, "test"));
-    TagArray::Evicted evicted;
-    for (u32 line = 0; line < ways; ++line) tags.insert(0, line, evicted).dirty = 1;
-    EXPECT_EQ(evicted.state.dirty, 0);
-    EXPECT_NE(tags.find(0, 0), nullptr);
-    tags.insert(0, ways, evicted);
-    EXPECT_EQ(evicted.state.dirty, 1);
-    EXPECT_EQ(tags.find(0, evicted.line), nullptr);
-    return evicted.line;
+    std::vector<u32> evicted;
+    const auto use = [&](u32 line, LineState fresh) {
+        return tags.look_up(0, line, fresh, [&](u32 other, LineState state) {
+            EXPECT_EQ(state.dirty, 1);
+            evicted.push_back(other);
+        });
+    };
+    for (u32 line = 0; line < ways; ++line) use(line, {.dirty = 1});
+    EXPECT_EQ(use(0, {}).dirty, 1);
+    use(ways, {.dirty = 1});
+    EXPECT_EQ(evicted.size(), 1);
+    EXPECT_EQ(use(evicted.at(0), {}).dirty, 0);
+    return evicted[0];
 }
 
 TEST(Replacement, EvictsByThePolicyAtAnyAssociativity) {

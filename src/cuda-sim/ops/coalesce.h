@@ -16,30 +16,40 @@ void for_each_value(const Lanes& values, LaneMask lanes, Body body) {
     }
 }
 
-// The lanes whose value no earlier one of `lanes` has. The comparisons are independent, so the host overlaps
-// them.
-inline LaneMask first_occurrences(const Lanes& values, LaneMask lanes) {
-    LaneMask repeats = 0;
-    for (const u32 own : SetBits(lanes)) {
-        repeats |= lanes_equal(values, values[own]) & -2U << own;
+// For each lane N, those of `lanes` whose value agrees with wanted[N] in all of `bits`. It takes a step for
+// each bit, and not for each lane.
+inline Lanes lanes_matching(const Lanes& wanted, const Lanes& values, LaneMask lanes, u32 bits) {
+    Lanes matching = each_lane([&](u32) { return lanes; });
+    for (const u32 bit : SetBits(bits)) {
+        const u32 to_top = 31 - bit;
+        const LaneMask set = sign_mask(each_lane([&](u32 lane) { return values[lane] << to_top; }));
+        for (u32 lane = 0; lane < kWarpSize; ++lane) matching[lane] &= ~set ^ u32(s32(wanted[lane] << to_top) >> 31);
     }
-    return lanes & ~repeats;
+    return matching;
+}
+
+// The lanes whose value no earlier one of `lanes` has.
+inline LaneMask first_occurrences(const Lanes& values, LaneMask lanes) {
+    const u32 first = values[std::countr_zero(lanes)];
+    u32 varying = 0;
+    for (u32 lane = 0; lane < kWarpSize; ++lane) varying |= (values[lane] ^ first) & -u32(has_lane(lanes, lane));
+    const Lanes same = lanes_matching(values, values, lanes, varying);
+    return lanes & lanes_equal(each_lane([&](u32 lane) { return same[lane] & (kLaneBits[lane] - 1); }), 0);
 }
 
 // Each of the 32 banks serves one word in a wavefront. With `merge`, lanes that want the same word share it.
 inline u32 bank_conflict_degree(const Lanes& offsets, LaneMask lanes, bool merge) {
     if (merge && (lanes & ~in_line_of(offsets, std::countr_zero(lanes))) == 0) return 1;
+    const Lanes words = each_lane([&](u32 lane) { return offsets[lane] / 4; });
     u32 banks = 0;
-    for (u32 lane = 0; lane < kWarpSize; ++lane)
-        banks |= u32(has_lane(lanes, lane)) << offsets[lane] / 4 % kWarpSize;
+    for (u32 lane = 0; lane < kWarpSize; ++lane) banks |= u32(has_lane(lanes, lane)) << words[lane] % kWarpSize;
     if (std::popcount(banks) == std::popcount(lanes)) return 1;
 
-    const Lanes words = each_lane([&](u32 lane) { return offsets[lane] / 4; });
-    std::array<u8, kWarpSize> uses{};
-    u8 most = 0;
-    for (const u32 lane : SetBits(merge ? first_occurrences(words, lanes) : lanes)) {
-        most = std::max(most, ++uses[words[lane] % kWarpSize]);
-    }
+    if (merge) lanes = first_occurrences(words, lanes);
+    if (std::popcount(banks) == std::popcount(lanes)) return 1;
+    const Lanes users = lanes_matching(each_lane([](u32 bank) { return bank; }), words, lanes, kWarpSize - 1);
+    u32 most = 0;
+    for (u32 bank = 0; bank < kWarpSize; ++bank) most = std::max(most, count_lanes(users[bank]));
     return most;
 }
 

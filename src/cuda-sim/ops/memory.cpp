@@ -4,15 +4,7 @@
 WARPSIM_BEGIN_TARGET
 namespace {
 
-constexpr Handler Load = load_registers;
-
-void Store(Executor& executor, const Step& step, LaneMask active) {
-    begin_access(executor, step, Access::Kind::Store, active);
-    Values from;
-    for (u32 source = 2; source < step.source_count; ++source)
-        from[source - 2] = &executor.registers.read(step.source(source));
-    store(executor, step, active, from);
-}
+constexpr Handler Load = load_registers, Store = store_registers;
 
 void Atomic(Executor& executor, const Step& step, LaneMask active) {
     begin_access(executor, step, step.result_count != 0 ? Access::Kind::Atomic : Access::Kind::Reduction,

@@ -50,11 +50,15 @@ inline Lanes permute(const void* table, const Lanes& index) {
     return result;
 }
 
-inline LaneMask lanes_equal(const Lanes& values, u32 wanted) {
-    const __m512i all = _mm512_set1_epi32(int(wanted));
-    return _mm512_kunpackw(_mm512_cmpeq_epi32_mask(_mm512_load_si512(values.lane + 16), all),
-                           _mm512_cmpeq_epi32_mask(_mm512_load_si512(values.lane), all));
+template <int kCondition>
+LaneMask lanes_compared(const Lanes& values, u32 other) {
+    const __m512i all = _mm512_set1_epi32(int(other));
+    return _mm512_kunpackw(_mm512_cmp_epu32_mask(_mm512_load_si512(values.lane + 16), all, kCondition),
+                           _mm512_cmp_epu32_mask(_mm512_load_si512(values.lane), all, kCondition));
 }
+inline LaneMask lanes_equal(const Lanes& values, u32 wanted) { return lanes_compared<_MM_CMPINT_EQ>(values, wanted); }
+inline LaneMask lanes_below(const Lanes& values, u32 end) { return lanes_compared<_MM_CMPINT_LT>(values, end); }
+inline LaneMask lanes_up_to(const Lanes& values, u32 last) { return lanes_compared<_MM_CMPINT_LE>(values, last); }
 
 #elif defined(WARPSIM_AVX2)
 
@@ -119,6 +123,12 @@ template <typename Test>
 #if !defined(WARPSIM_AVX512)
 inline LaneMask lanes_equal(const Lanes& values, u32 wanted) {
     return lanes_where([&](u32 lane) { return values[lane] == wanted; });
+}
+inline LaneMask lanes_below(const Lanes& values, u32 end) {
+    return lanes_where([&](u32 lane) { return values[lane] < end; });
+}
+inline LaneMask lanes_up_to(const Lanes& values, u32 last) {
+    return lanes_where([&](u32 lane) { return values[lane] <= last; });
 }
 #endif
 

@@ -1,89 +1,15 @@
-#include <fmt/core.h>
-
-// The target's pragmas must come after every other header.
+#include "cuda-sim/ops/address_checks.h"
 #include "cuda-sim/ops/coalesce.h"
 #include "cuda-sim/ops/spaces.h"
 
 WARPSIM_BEGIN_TARGET
 namespace {
 
+using ir::MemoryMode;
 using ir::Space;
 
 // Local memory has physical lines of its own, above all global memory.
 constexpr u32 kFirstLocalLine = 0xc000'0000, kLocalLines = 0x3000'0000;
-
-struct LanesBySpace {
-    LaneMask global = 0, shared = 0, local = 0, constant = 0;
-};
-
-[[noreturn, gnu::cold, gnu::noinline]] void refuse(const Executor& executor, FaultKind kind, LaneMask lanes,
-                                                   std::string_view before, std::string_view after) {
-    const u32 lane = std::countr_zero(lanes);
-    executor.fault(kind, lane, fmt::format("{}{}{}", before, executor.describe_access(lane), after));
-}
-
-[[noreturn, gnu::cold, gnu::noinline]] void refuse_misaligned(const Executor& executor, LaneMask lanes) {
-    const u64 address = executor.access.address(std::countr_zero(lanes));
-    const bool global =
-        executor.access.mode.space <= Space::Global && executor.memory.find(address) != nullptr;
-    refuse(executor, FaultKind::MisalignedAddress, lanes, "misaligned ",
-           global ? ", which is " + executor.memory.describe(address) : "");
-}
-
-[[noreturn, gnu::cold, gnu::noinline]] void refuse_range(const Executor& executor, LaneMask lanes,
-                                                         Space space, size_t limit) {
-    if (space == Space::Local && s32(executor.access.low[std::countr_zero(lanes)]) < 0) {
-        refuse(executor, FaultKind::StackOverflow, lanes, "stack overflow: ",
-               fmt::format(
-                   ". A thread has {} bytes; raise that with cudaDeviceSetLimit(cudaLimitStackSize, ...)",
-                   limit));
-    }
-    refuse(executor, FaultKind::IllegalAddress, lanes, "out-of-bounds ",
-           fmt::format(", where that memory ends at {:#x}", limit));
-}
-
-[[gnu::always_inline]] inline LanesBySpace check_and_split(const Executor& executor, LaneMask lanes) {
-    const Access& access = executor.access;
-    const u32 low_bits = access.mode.bytes - 1;
-    const LaneMask misaligned =
-        lanes & ~lanes_equal(each_lane([&](u32 lane) { return access.low[lane] & low_bits; }), 0);
-    if (misaligned != 0) refuse_misaligned(executor, misaligned);
-    switch (access.mode.space) {
-        case Space::Global: return {.global = lanes};
-        case Space::Shared: return {.shared = lanes};
-        case Space::Local: return {.local = lanes};
-        case Space::Constant: return {.constant = lanes};
-        default: break;
-    }
-    const auto in = [&](u32 window) { return lanes & lanes_equal(access.high, window); };
-    LanesBySpace split{0, in(ir::kSharedWindow), in(ir::kLocalWindow), in(ir::kParameterWindow)};
-    split.global = lanes & ~(split.shared | split.local | split.constant);
-    return split;
-}
-
-[[gnu::always_inline]] inline void check_range(const Executor& executor, LaneMask lanes, Space space,
-                                               size_t limit) {
-    const Lanes& low = executor.access.low;
-    const u32 last_byte = executor.access.mode.bytes - 1, end = u32(limit);
-    const LaneMask outside = lanes & lanes_where([&](u32 lane) { return (low[lane] | last_byte) >= end; });
-    if (outside != 0) refuse_range(executor, outside, space, limit);
-}
-
-// Calls `body(window, group)` for the lanes of each window. There is one, unless lanes reach several
-// allocations.
-template <typename Body>
-[[gnu::always_inline]] inline void for_each_window(Executor& executor, const Step& step, LaneMask lanes,
-                                                   Body body) {
-    const Access& access = executor.access;
-    while (lanes != 0) {
-        const Window window = executor.window_for(step, std::countr_zero(lanes), access.mode.bytes);
-        const u32 last = u32(window.size - access.mode.bytes);
-        const LaneMask group = lanes & lanes_equal(access.high, window.high) &
-                               lanes_where([&](u32 lane) { return access.low[lane] - window.first <= last; });
-        body(window, group);
-        lanes &= ~group;
-    }
-}
 
 // An atomic's result is not known until the commit, so a later access to its line waits for that.
 [[gnu::noinline]] bool waits_for_atomic(Executor& executor, const Step& step, LaneMask lanes) {
@@ -146,10 +72,10 @@ void report_line_wavefronts(Executor& executor, LaneMask lanes) {
     });
 }
 
-void load_global(Executor& executor, const Step& step, LaneMask lanes, const Destinations& to) {
+void load_global(Executor& executor, const Step& step, MemoryMode mode, LaneMask lanes, const Destinations& to) {
     Access& access = executor.access;
     for_each_window(executor, step, lanes, [&](const Window& window, LaneMask group) {
-        gather(access.low, group, access.mode, to, Flat(window.host_origin));
+        gather(access.low, group, mode, to, Flat(window.host_origin));
         // The next warp often reads the next line.
         prefetch(*reinterpret_cast<const Lanes*>(
             window.host(line_start(access.low[31 - std::countl_zero(group)])) + kLineBytes));
@@ -177,7 +103,7 @@ void load_global(Executor& executor, const Step& step, LaneMask lanes, const Des
         for_each_value(access.low, lanes, [&](LaneMask) { ++access.constant_addresses; });
 }
 
-void store_global(Executor& executor, const Step& step, LaneMask lanes, const Values& from) {
+void store_global(Executor& executor, const Step& step, MemoryMode mode, LaneMask lanes, const Values& from) {
     Access& access = executor.access;
     PendingWrites& writes = executor.writes;
     for_each_window(executor, step, lanes, [&](const Window& window, LaneMask group) {
@@ -185,7 +111,7 @@ void store_global(Executor& executor, const Step& step, LaneMask lanes, const Va
         for_each_line(access.low, group, [&](u32 leader, LaneMask in_line) {
             PendingWrites::Line& line = writes.line(window.host(line_start(access.low[leader])));
             WrittenBytes written;
-            scatter_line(writes.data(line), access.low, in_line, access.mode.bytes, from, written);
+            scatter_line(writes.data(line), access.low, in_line, mode.bytes, from, written);
             for (u32 byte = 0; byte < 4; ++byte) line.written.by_byte[byte] |= written.by_byte[byte];
             if (executor.reports_accesses) {
                 access.add_line(stored_line(window.line_origin + access.low[leader] / kLineBytes, written));
@@ -195,22 +121,22 @@ void store_global(Executor& executor, const Step& step, LaneMask lanes, const Va
     report_line_wavefronts(executor, lanes);
 }
 
-void store_shared(Executor& executor, LaneMask lanes, const Values& from) {
+void store_shared(Executor& executor, MemoryMode mode, LaneMask lanes, const Values& from) {
     std::byte* shared = open_shared(executor, lanes);
     const Access& access = executor.access;
-    if (access.mode.bytes == 4 && !are_consecutive(access.low, lanes)) {
+    if (mode.bytes == 4 && !are_consecutive(access.low, lanes)) {
         in_store_order(lanes,
                        [&](u32 lane) { std::memcpy(shared + access.low[lane], &from[0]->lane[lane], 4); });
         return;
     }
     WrittenBytes unused;
     for_each_line(access.low, lanes, [&](u32 leader, LaneMask group) {
-        scatter_line(shared + line_start(access.low[leader]), access.low, group, access.mode.bytes, from,
+        scatter_line(shared + line_start(access.low[leader]), access.low, group, mode.bytes, from,
                      unused);
     });
 }
 
-void store_local(Executor& executor, LaneMask lanes, const Values& from) {
+[[gnu::noinline]] void store_local(Executor& executor, LaneMask lanes, const Values& from) {
     auto* local = reinterpret_cast<std::byte*>(executor.warp->local);
     const u32 bytes = std::min<u32>(executor.access.mode.bytes, 4);
     for_each_local_word(executor, lanes, [&](u32 word, const Lanes& offsets, u32 line_origin) {
@@ -263,6 +189,79 @@ void update_global(Executor& executor, const Step& step, LaneMask lanes) {
     if (step.result_count != 0) executor.await_result();
 }
 
+void begin_as(Executor& executor, const Step& step, Space space, Access::Kind kind, LaneMask lanes) {
+    Access& access = executor.access;
+    const Lanes& low = executor.registers.read(step.source(0));
+    if (space <= Space::Global) {
+        set_addresses(executor, low, executor.registers.read(step.source(1)), step.offset);
+    } else {
+        write(access.low, each_lane([&](u32 lane) { return low[lane] + u32(step.offset); }), kAllLanes);
+    }
+    access.lanes = lanes;
+    access.kind = kind;
+    access.mode = step.memory;
+    access.shared_wavefronts = access.line_wavefronts = access.constant_addresses = access.line_count = 0;
+    access.local = false;
+    executor.effects |= kAccessed;
+}
+
+bool load_as(Executor& executor, const Step& step, MemoryMode mode, LaneMask lanes, const Destinations& to) {
+    const LanesBySpace split = check_and_split(executor, mode, lanes);
+    if (split.global != 0) {
+        if (executor.writes.has_atomics() && waits_for_atomic(executor, step, split.global)) return false;
+        load_global(executor, step, mode, split.global, to);
+    }
+    if (split.shared != 0) {
+        const std::byte* shared = open_shared(executor, split.shared);
+        gather(executor.access.low, split.shared, mode, to, Flat(shared));
+    }
+    if (split.local != 0) load_local(executor, split.local, to);
+    if (split.constant != 0) load_constant(executor, split.constant, to);
+    return true;
+}
+
+bool store_as(Executor& executor, const Step& step, MemoryMode mode, LaneMask lanes, const Values& from) {
+    const LanesBySpace split = check_and_split(executor, mode, lanes);
+    if (split.constant != 0)
+        refuse(executor, FaultKind::InvalidAddressSpace, split.constant, "", ", which is read-only");
+    if (split.global != 0) {
+        if (executor.writes.has_atomics() && waits_for_atomic(executor, step, split.global)) return false;
+        store_global(executor, step, mode, split.global, from);
+    }
+    if (split.shared != 0) store_shared(executor, mode, split.shared, from);
+    if (split.local != 0) store_local(executor, split.local, from);
+    return true;
+}
+
+// Most accesses are of words in global or shared memory, so those are compiled apart. Generic stands for all
+// the others.
+template <Space kWordsIn>
+MemoryMode mode_of(const Step& step) {
+    return kWordsIn == Space::Generic ? step.memory : MemoryMode{kWordsIn, 4};
+}
+
+Space space_of_words(const Step& step) { return step.memory.bytes == 4 ? step.memory.space : Space::Generic; }
+
+template <Space kWordsIn>
+[[gnu::flatten, gnu::noinline]] void load_registers_as(Executor& executor, const Step& step, LaneMask lanes) {
+    const MemoryMode mode = mode_of<kWordsIn>(step);
+    Destinations to;
+    for (u32 word = 0; word < ceil_div(mode.bytes, 4U); ++word)
+        to[word] = &executor.registers.destination(step.result(word));
+    begin_as(executor, step, mode.space, Access::Kind::Load, lanes);
+    load_as(executor, step, mode, lanes, to);
+}
+
+template <Space kWordsIn>
+[[gnu::flatten, gnu::noinline]] void store_registers_as(Executor& executor, const Step& step, LaneMask lanes) {
+    const MemoryMode mode = mode_of<kWordsIn>(step);
+    Values from;
+    for (u32 word = 0; word < ceil_div(mode.bytes, 4U); ++word)
+        from[word] = &executor.registers.read(step.source(2 + word));
+    begin_as(executor, step, mode.space, Access::Kind::Store, lanes);
+    store_as(executor, step, mode, lanes, from);
+}
+
 }  // namespace
 
 void set_addresses(Executor& executor, const Lanes& low, const Lanes& high, s32 offset) {
@@ -274,58 +273,35 @@ void set_addresses(Executor& executor, const Lanes& low, const Lanes& high, s32 
 }
 
 [[gnu::flatten]] void begin_access(Executor& executor, const Step& step, Access::Kind kind, LaneMask lanes) {
-    Access& access = executor.access;
-    access.lanes = lanes;
-    access.kind = kind;
-    access.mode = step.memory;
-    access.shared_wavefronts = access.line_wavefronts = access.constant_addresses = access.line_count = 0;
-    access.local = false;
-    executor.effects |= kAccessed;
-    const Lanes& low = executor.registers.read(step.source(0));
-    if (step.memory.space <= Space::Global)
-        return set_addresses(executor, low, executor.registers.read(step.source(1)), step.offset);
-    write(access.low, each_lane([&](u32 lane) { return low[lane] + u32(step.offset); }), kAllLanes);
+    begin_as(executor, step, step.memory.space, kind, lanes);
 }
 
 [[gnu::flatten]] bool load(Executor& executor, const Step& step, LaneMask lanes, const Destinations& to) {
-    const LanesBySpace split = check_and_split(executor, lanes);
-    if (split.global != 0) {
-        if (executor.writes.has_atomics() && waits_for_atomic(executor, step, split.global)) return false;
-        load_global(executor, step, split.global, to);
-    }
-    if (split.shared != 0) {
-        const std::byte* shared = open_shared(executor, split.shared);
-        gather(executor.access.low, split.shared, executor.access.mode, to, Flat(shared));
-    }
-    if (split.local != 0) load_local(executor, split.local, to);
-    if (split.constant != 0) load_constant(executor, split.constant, to);
-    return true;
-}
-
-[[gnu::flatten]] void load_registers(Executor& executor, const Step& step, LaneMask lanes) {
-    begin_access(executor, step, Access::Kind::Load, lanes);
-    Destinations to;
-    to[0] = &executor.registers.destination(step.result(0));
-    for (u32 word = 1; word < step.result_count; ++word)
-        to[word] = &executor.registers.destination(step.result(word));
-    load(executor, step, lanes, to);
+    return load_as(executor, step, executor.access.mode, lanes, to);
 }
 
 bool store(Executor& executor, const Step& step, LaneMask lanes, const Values& from) {
-    const LanesBySpace split = check_and_split(executor, lanes);
-    if (split.constant != 0)
-        refuse(executor, FaultKind::InvalidAddressSpace, split.constant, "", ", which is read-only");
-    if (split.global != 0) {
-        if (executor.writes.has_atomics() && waits_for_atomic(executor, step, split.global)) return false;
-        store_global(executor, step, split.global, from);
+    return store_as(executor, step, executor.access.mode, lanes, from);
+}
+
+void load_registers(Executor& executor, const Step& step, LaneMask lanes) {
+    switch (space_of_words(step)) {
+        case Space::Global: return load_registers_as<Space::Global>(executor, step, lanes);
+        case Space::Shared: return load_registers_as<Space::Shared>(executor, step, lanes);
+        default: return load_registers_as<Space::Generic>(executor, step, lanes);
     }
-    if (split.shared != 0) store_shared(executor, split.shared, from);
-    if (split.local != 0) store_local(executor, split.local, from);
-    return true;
+}
+
+void store_registers(Executor& executor, const Step& step, LaneMask lanes) {
+    switch (space_of_words(step)) {
+        case Space::Global: return store_registers_as<Space::Global>(executor, step, lanes);
+        case Space::Shared: return store_registers_as<Space::Shared>(executor, step, lanes);
+        default: return store_registers_as<Space::Generic>(executor, step, lanes);
+    }
 }
 
 void update(Executor& executor, const Step& step, LaneMask lanes) {
-    const LanesBySpace split = check_and_split(executor, lanes);
+    const LanesBySpace split = check_and_split(executor, executor.access.mode, lanes);
     if (const LaneMask wrong = split.local | split.constant; wrong != 0) {
         refuse(executor, FaultKind::InvalidAddressSpace, wrong, "",
                ", but atomics need global or shared memory");

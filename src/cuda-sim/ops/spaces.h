@@ -15,8 +15,9 @@ void set_addresses(Executor& executor, const Lanes& low, const Lanes& high, s32 
 // instruction will run again after the commit.
 bool load(Executor& executor, const Step& step, LaneMask lanes, const Destinations& to);
 bool store(Executor& executor, const Step& step, LaneMask lanes, const Values& from);
-// The handler of a plain load. It lies here so that the compiler sees it whole.
+// The handlers of plain loads and stores. They lie here so that the compiler sees them whole.
 void load_registers(Executor& executor, const Step& step, LaneMask lanes);
+void store_registers(Executor& executor, const Step& step, LaneMask lanes);
 void update(Executor& executor, const Step& step, LaneMask lanes);
 
 WARPSIM_END_TARGET

@@ -65,8 +65,7 @@ struct Flat {
     }
 }
 
-[[gnu::always_inline]] inline void gather(const Lanes& offsets, LaneMask lanes, const ir::MemoryMode& mode,
-                                          const Destinations& to, Flat memory) {
+[[gnu::always_inline]] inline void gather(const Lanes& offsets, LaneMask lanes, ir::MemoryMode mode, const Destinations& to, Flat memory) {
     with_words(mode.bytes, [&](auto words) {
         LaneMask rest = lanes;
         while (rest != 0) {
@@ -78,6 +77,7 @@ struct Flat {
                 write(*to[word], permute(line, each_lane([&](u32 lane) { return offsets[lane] / 4 + word; })),
                       group);
             }
+            if (group == rest) return;
             rest &= ~group;
         }
         if (std::popcount(rest) > kLanesWorthAVector)
@@ -99,6 +99,7 @@ struct Flat {
 // than searching it from the top.
 template <typename Body>
 [[gnu::always_inline]] inline void in_store_order(LaneMask lanes, Body body) {
+    if (std::has_single_bit(lanes)) return body(std::countr_zero(lanes));
     lanes = __builtin_bswap32(lanes);
     lanes = (lanes & 0x0f0f0f0f) << 4 | (lanes >> 4 & 0x0f0f0f0f);
     lanes = (lanes & 0x33333333) << 2 | (lanes >> 2 & 0x33333333);

@@ -7,8 +7,8 @@ namespace {
 
 class FirstReady : public DramScheduler {
     size_t pick(const Queue& queue) override {
-        for (size_t i = 0; i < queue.rows.size(); ++i) {
-            if (queue.rows[i] == queue.last_row && queue.start(i) <= queue.soonest) return i;
+        for (size_t i = 0; (i = queue.find(queue.last_row, i)) < queue.rows.size(); ++i) {
+            if (queue.start(i) <= queue.soonest) return i;
         }
         size_t best = 0;
         double best_start = queue.start(0);

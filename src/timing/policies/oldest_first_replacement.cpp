@@ -10,13 +10,14 @@ namespace {
 void make_newest(std::span<u8> ranks, u32 way) {
     using Sixteen = u8 __attribute__((vector_size(16), aligned(1)));
     const u8 old = ranks[way];
-    size_t at = 0;
-    for (; at + sizeof(Sixteen) <= ranks.size(); at += sizeof(Sixteen)) {
-        auto& some = reinterpret_cast<Sixteen&>(ranks[at]);
-        const Sixteen ways = Sixteen{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + u8(at);
-        some = ways == u8(way) ? 0 : some <= old ? some + 1 : some;
+    if (ranks.size() == sizeof(Sixteen)) {
+        auto& all = reinterpret_cast<Sixteen&>(ranks[0]);
+        constexpr Sixteen kWays = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+        all = (all - Sixteen(all <= old)) & ~Sixteen(kWays == u8(way));  // A comparison that holds is -1.
+        return;
     }
-    for (; at < ranks.size(); ++at) ranks[at] = at == way ? 0 : ranks[at] + (ranks[at] <= old);
+    for (u8& rank : ranks) rank += rank <= old;
+    ranks[way] = 0;
 }
 
 template <bool kHitsRenew>
