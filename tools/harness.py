@@ -31,6 +31,7 @@ class Outcome:
     output: str
     seconds: float
     peak_mb: float
+    errors: str
 
 
 @dataclass
@@ -53,10 +54,11 @@ def execute(command: Sequence[str | Path], folder: Path, timeout: int, variables
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
+        messages = errors.read().decode(errors="replace")
         if process.returncode:
             why = f"ran past {timeout} s" if process.returncode == TIMED_OUT else f"exit status {process.returncode}"
-            raise Failed(f"{' '.join(map(str, command))}: {why}\n{errors.read()[-1000:].decode(errors='replace')}")
-        return Outcome(output.read().decode(errors="replace"), seconds, usage.ru_maxrss * 1024 / 1e6)
+            raise Failed(f"{' '.join(map(str, command))}: {why}\n{messages[-1000:]}")
+        return Outcome(output.read().decode(errors="replace"), seconds, usage.ru_maxrss * 1024 / 1e6, messages)
 
 
 @dataclass

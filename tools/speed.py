@@ -10,11 +10,11 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, mean
 
 from harness import ROOT, Build, Failed, Metrics, Outcome, check_output, execute, recorded_launches, rewrite_section
 from harness import run_tool, table, write_search_texts
-from speed_cases import CASES, LARGE, SMALL, Case, Command
+from speed_cases import CASES, FUNCTIONAL, LARGE, SMALL, Case, Command
 
 PAGE = ROOT / "docs/performance.md"
 INSTRUCTIONS = "smsp__inst_executed.sum"
@@ -33,6 +33,11 @@ class Timing:
     def rate(self) -> float:
         return self.instructions / self.seconds
 
+    @property
+    def serial_share(self) -> float:
+        launches = re.findall(r"took (\S+) s, of which (\S+) s are serial", self.outcome.errors)
+        return sum(float(serial) for _, serial in launches) / sum(float(whole) for whole, _ in launches)
+
 
 Timings = dict[Command, Timing]
 Results = dict[str, Timings]
@@ -48,6 +53,7 @@ def recorded_instructions(command: Command) -> float:
 
 def time_warpsim(build: Build, case: Case, command: Command, folder: Path) -> Timing:
     options = ["--mode", case.mode, "--isa", case.isa, "--threads", str(case.threads), *case.options]
+    options += [] if case.whole_process else ["--serial-time"]
     variables = {"WARPSIM_VECTOR_TARGET": case.vector_target} if case.vector_target else {}
     if case.cold_cache:
         variables["WARPSIM_CACHE_DIR"] = tempfile.mkdtemp(dir=folder)
@@ -146,14 +152,13 @@ def workload_table(results: Results) -> str:
     return table([["M instructions/s", *(f"`{name}`" for name in names)], *rows])
 
 
-def scaling_table(cases: list[Case], results: Results) -> str:
-    rows = [["Case", "Two threads against one", "Serial share", f"Projection for {PROJECTED_CORES} cores"]]
-    for case in cases:
-        if case.threads == 2 and not case.whole_process:
-            speedup = ratio(results[case.name], results[case.baseline], lambda timing: timing.rate)
-            serial = min(1, max(0, 2 / speedup - 1))
-            projection = 1 / (serial + (1 - serial) / PROJECTED_CORES)
-            rows.append([f"`{case.name}`", f"{speedup:.2f}x", f"{serial:.0%}", f"{projection:.1f}x"])
+def scaling_table(results: Results) -> str:
+    rows = [["Case", "Two threads against one", "Serial share", "Largest", f"Projection for {PROJECTED_CORES} cores"]]
+    for case in (LARGE, FUNCTIONAL):
+        speedup = ratio(results[f"{case.name}-threads"], results[case.name], lambda timing: timing.rate)
+        shares = [timing.serial_share for timing in results[case.name].values()]
+        projection = geometric_mean(1 / (share + (1 - share) / PROJECTED_CORES) for share in shares)
+        rows.append([f"`{case.name}`", f"{speedup:.2f}x", f"{mean(shares):.1%}", f"{max(shares):.1%}", f"{projection:.1f}x"])
     return table(rows)
 
 
@@ -225,7 +230,7 @@ def main() -> None:
 
     print("", case_table(cases, results), sep="\n", end="")
     if not options.cases and not options.only:
-        tables = [case_table(cases, results), workload_table(results), scaling_table(cases, results)]
+        tables = [case_table(cases, results), workload_table(results), scaling_table(results)]
         rewrite_section(PAGE, [describe_host(), *tables])
 
 

@@ -1,5 +1,6 @@
 """The cases that tools/speed.py times."""
 
+import os
 from dataclasses import dataclass, replace
 
 from harness import workloads
@@ -44,6 +45,7 @@ def variants(base: Case, commands: list[Command], suffixes: list[str]) -> list[C
         "functional": replace(case, what="functional", mode="functional"),
         "functional-ptx": replace(case, what="functional, PTX", mode="functional", isa="ptx"),
         "threads": replace(case, what="two threads", threads=2),
+        "crowded": replace(case, what="eight threads for each core", threads=8 * len(os.sched_getaffinity(0))),
         "avx2": replace(case, what="AVX2", vector_target="avx2"),
         "trace": replace(case, what="every instruction traced", options=("--trace", "trace.txt")),
         "profile": replace(case, what="per-instruction statistics", options=("--profile",)),
@@ -53,9 +55,11 @@ def variants(base: Case, commands: list[Command], suffixes: list[str]) -> list[C
 
 CASES = [
     LARGE,
-    *variants(LARGE, SAMPLE, ["ptx", "threads", "avx2", "profile"]),
+    *variants(LARGE, LARGE.commands, ["threads"]),
+    *variants(LARGE, SAMPLE, ["crowded", "ptx", "avx2", "profile"]),
     FUNCTIONAL,
-    *variants(FUNCTIONAL, SAMPLE, ["ptx", "threads", "avx2"]),
+    *variants(FUNCTIONAL, LARGE.commands, ["threads"]),
+    *variants(FUNCTIONAL, SAMPLE, ["crowded", "ptx", "avx2"]),
     SMALL,
     *variants(SMALL, SMALL.commands, ["ptx", "functional", "functional-ptx", "threads"]),
     *variants(SMALL, sized("small", "workloads/saxpy", "workloads/mandelbrot"), ["trace"]),

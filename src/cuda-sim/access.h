@@ -23,6 +23,19 @@ constexpr u8 sectors_with(u32 words) {
 }
 constexpr u8 sectors_covered_by(u32 words) { return sectors_with(~words) ^ 0xf; }
 
+// The work of the 32 banks, each of which serves one word in a wavefront.
+struct BankUse {
+    u32 wavefronts = 0;
+    u32 conflicts = 0;  // The wavefronts that lanes in one bank added.
+    u32 cycles = 0;
+
+    void operator+=(const BankUse& more) {
+        wavefronts += more.wavefronts;
+        conflicts += more.conflicts;
+        cycles += more.cycles;
+    }
+};
+
 struct Access {
     static constexpr u32 kMostLines = 8 * kWarpSize;
     enum class Kind : u8 { Load, Store, Atomic, Reduction, Prefetch, CopyAsync, Texture };
@@ -33,8 +46,8 @@ struct Access {
     ir::MemoryMode mode;
 
     // A generic access may have several of these parts.
-    u32 shared_wavefronts = 0;   // Passes through the banks of shared memory.
-    u32 line_wavefronts = 0;     // The same for the L1, which has the same banks.
+    BankUse shared;
+    u32 line_wavefronts = 0;     // The L1 has the same banks.
     u32 constant_addresses = 0;  // The distinct ones, which the constant cache serves in turn.
     bool local = false;          // The lines are local memory.
     u32 line_count = 0;

@@ -98,7 +98,8 @@ Program::Program(ir::Kernel kernel, const HandlerTable& handlers) : kernel_(std:
         for (Step& step : own) step.forced_lanes = instruction.uniform ? -1 : 0;
         const Slot guard = decoder.slot(instruction.guard, true);
         if (guard != kTrueSlot && ir::is_pure(instruction)) {
-            const Step stand_in{take_guarded_steps, u32(own.size()), s32(guarded.size() - first), {}, 0, 1, 0, {guard}};
+            const Step stand_in{
+                take_guarded_steps, u32(own.size()), s32(guarded.size() - first), {}, 0, 1, 0, {guard}};
             guarded.insert(guarded.end(), own.begin(), own.end());
             steps_.resize(first);
             steps_.push_back(stand_in);
@@ -124,8 +125,8 @@ void Program::find_runs() {
         DecodedInstruction& decoded = code_[pc];
         if (!ir::is_pure(kernel_.code[pc])) continue;
         const DecodedInstruction& next = code_[pc + 1];
-        const bool joins = next.run_instructions < kMostSteps &&
-                           size_t{next.run_steps} + decoded.step_count <= kMostSteps;
+        const bool joins =
+            next.run_instructions < kMostSteps && size_t{next.run_steps} + decoded.step_count <= kMostSteps;
         decoded.run_instructions = u8(1 + (joins ? next.run_instructions : 0));
         decoded.run_steps = u8(decoded.step_count + (joins ? next.run_steps : 0));
     }

@@ -31,7 +31,7 @@ struct alignas(64) Step {
     s32 offset = 0;
     ir::MemoryMode memory;
     u8 result_count = 0, source_count = 0;
-    s8 forced_lanes = 0;  // -1 in a uniform instruction, which runs on all lanes.
+    s8 forced_lanes = 0;                          // -1 in a uniform instruction, which runs on all lanes.
     std::array<Slot, ir::kMostOperands> slots{};  // Results, then sources.
 
     Slot result(u32 index) const { return slots[index]; }

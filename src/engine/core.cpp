@@ -82,7 +82,8 @@ void Core::prefetch_queues(const timing::MemorySystem& memory_system) const {
     if (!was_busy()) return;
     prefetch_line(executor.access.line_storage.data());
     sm_->prefetch_queues();
-    memory_system.peek(executor.sm, [&](std::span<const timing::Reply> replies) { sm_->prefetch_fills(replies); });
+    memory_system.peek(executor.sm,
+                       [&](std::span<const timing::Reply> replies) { sm_->prefetch_fills(replies); });
 }
 
 u64 Core::run_timed(timing::MemorySystem& memory_system, Cycle begin, Cycle end) {

@@ -41,10 +41,8 @@ void add(stats::Profile& sum, const stats::Profile& part) {
 
 // Returns the sectors.
 u32 count_access(const sim::Access& access, stats::InstructionCounts& counts) {
-    if (const u32 wavefronts = access.shared_wavefronts; wavefronts != 0) {
-        counts.shared_wavefronts += wavefronts;
-        counts.shared_conflicts += wavefronts - std::clamp(access.mode.bytes / 4U, 1U, wavefronts);
-    }
+    counts.shared_wavefronts += access.shared.wavefronts;
+    counts.shared_conflicts += access.shared.conflicts;
     u32 sectors = 0;
     for (const sim::LineAccess& line : access.lines()) sectors += std::popcount(line.sectors);
     const u32 packed = ceil_div(u32(std::popcount(access.lanes)) * access.mode.bytes, kSectorBytes);

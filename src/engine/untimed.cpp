@@ -112,7 +112,8 @@ void Core::run_warp(sim::Warp& warp, const RunningLaunch& launch, u64 budget, Ta
     tally.instructions += done;
 }
 
-[[gnu::noinline]] bool Core::goes_on(sim::Warp& warp, const RunningLaunch& launch, u32 effects, bool retries) {
+[[gnu::noinline]] bool Core::goes_on(sim::Warp& warp, const RunningLaunch& launch, u32 effects,
+                                     bool retries) {
     if ((effects & sim::kAccessed) != 0) {
         const bool written = executor.access.kind == sim::Access::Kind::Store;
         for (const sim::LineAccess& line : executor.access.lines()) touched_lines.push_back({line, written});

@@ -49,6 +49,8 @@ private:
 };
 
 // Maps `value` to one of `count` places so that neighbours never collide, and no stride favours a few.
-inline u32 spread(u32 value, const Divisor& count) { return (value + (value / count * 0x9e3779b1 >> 12)) % count; }
+inline u32 spread(u32 value, const Divisor& count) {
+    return (value + (value / count * 0x9e3779b1 >> 12)) % count;
+}
 
 }  // namespace warpsim::timing

@@ -47,8 +47,7 @@ private:
     std::unique_ptr<DramScheduler> scheduler_;
     Divisor lines_per_row_, bank_count_;
     u32 window_, write_batch_, refresh_groups_;
-    double byte_cycles_, precharge_, row_cycle_, activate_interval_, turnaround_, refresh_,
-        refresh_interval_;
+    double byte_cycles_, precharge_, row_cycle_, activate_interval_, turnaround_, refresh_, refresh_interval_;
 
     Requests reads_, writes_;
     bool writing_ = false;

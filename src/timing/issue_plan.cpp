@@ -175,8 +175,7 @@ private:
     void wait_for(const Value* value) {
         if (value == nullptr || value->entry == 0) return;
         if (std::ranges::find(results, value->entry) != results.end()) return;  // made within the instruction
-        if (std::ranges::find(waits, value->entry) == waits.end())
-            waits.push_back(value->entry);
+        if (std::ranges::find(waits, value->entry) == waits.end()) waits.push_back(value->entry);
     }
 
     void add_barriers(const ir::Control& control, Issue& issue) {

@@ -45,16 +45,14 @@ Cycle L1Cache::occupy(Cycle now, u32 cycles, KernelOnSm& kernel) {
     return start;
 }
 
-L1Cache::Served L1Cache::serve(const sim::Access& access, Cycle now, u32 pc,
-                                                KernelOnSm& kernel) {
+L1Cache::Served L1Cache::serve(const sim::Access& access, Cycle now, u32 pc, KernelOnSm& kernel) {
     const bool atomic = access.kind == Kind::Atomic || access.kind == Kind::Reduction;
-    const bool two_operands = atomic && access.mode.atomic == ir::AtomicOp::CompareAndSwap;
-    const u32 shared = access.shared_wavefronts * (two_operands ? 2 : 1);
+    const u32 shared = access.shared.cycles;
     const u32 tags = tag_cycles(access.lines()), global = std::max(tags, access.line_wavefronts);
     Served served{.started = occupy(now, std::max(1U, shared + global), kernel), .left_the_sm = tags != 0};
     if (shared != 0) {
-        kernel.counters[Counter::SharedWavefronts] += shared;
-        kernel.counters[Counter::SharedConflicts] += shared - std::clamp(access.mode.bytes / 4U, 1U, shared);
+        kernel.counters[Counter::SharedWavefronts] += access.shared.wavefronts;
+        kernel.counters[Counter::SharedConflicts] += access.shared.conflicts;
         served.result.latest = served.started + config_.shared_memory.latency_cycles +
                                kWavefrontLatency * (shared - 1) +
                                (atomic ? config_.shared_memory.atomic_cycles : 0);
@@ -63,7 +61,8 @@ L1Cache::Served L1Cache::serve(const sim::Access& access, Cycle now, u32 pc,
     return served;
 }
 
-[[gnu::flatten, gnu::noinline]] void L1Cache::serve_lines(const sim::Access& access, u32 tags, Served& served, u32 pc, KernelOnSm& kernel) {
+[[gnu::flatten, gnu::noinline]] void L1Cache::serve_lines(const sim::Access& access, u32 tags, Served& served,
+                                                          u32 pc, KernelOnSm& kernel) {
     for (const sim::LineAccess& line : access.lines().subspan(1)) prefetch(line.line);
     const Cycle earliest =
         served.started + std::max(tags - 1, kWavefrontLatency * (std::max(access.line_wavefronts, 1U) - 1));

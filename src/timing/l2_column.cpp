@@ -310,7 +310,8 @@ u32 L2Column::send_to_dram(Visit& visit, u32 partition, bool write, u32 line, u8
     if (awaited) visit.await(fill);
     count(visit, write ? Counter::DramWriteBytes : Counter::DramReadBytes) +=
         write ? count_sectors(sectors) * sim::kSectorBytes : bytes;
-    channel.add(write, index / channels_, bytes, std::max(visit.arrival, slice.bank.free_at()), fill, awaited);
+    channel.add(write, index / channels_, bytes, std::max(visit.arrival, slice.bank.free_at()), fill,
+                awaited);
     return fill;
 }
 

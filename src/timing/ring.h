@@ -30,7 +30,8 @@ public:
     void pop() { ++first_; }
     // Starts the host on the items that are next to be popped and pushed.
     void prefetch_ends() const {
-        for (u32 ahead = 0; ahead < 2 * kHostLineBytes / sizeof(T); ahead += std::max<u32>(kHostLineBytes / sizeof(T), 1)) {
+        for (u32 ahead = 0; ahead < 2 * kHostLineBytes / sizeof(T);
+             ahead += std::max<u32>(kHostLineBytes / sizeof(T), 1)) {
             prefetch_line(&(*this)[first_ + ahead]);
             prefetch_line(&(*this)[next_ + ahead]);
         }

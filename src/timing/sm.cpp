@@ -321,7 +321,9 @@ void Sm::prefetch_access(const sim::Warp& warp) {
     if (const std::optional<u32> line = executor_.prefetch_access(warp)) l1_.prefetch(*line);
 }
 
-[[gnu::flatten, gnu::noinline]] void Sm::schedule(u32 slot) { schedule(slot, sub_core_of(slot), *warps_[slot].next, begin_); }
+[[gnu::flatten, gnu::noinline]] void Sm::schedule(u32 slot) {
+    schedule(slot, sub_core_of(slot), *warps_[slot].next, begin_);
+}
 
 void Sm::schedule(u32 slot, const SubCore& sub_core, const Issue& next, Cycle earliest) {
     WarpState& state = warps_[slot];

@@ -29,7 +29,9 @@ public:
     // The first cycle from `from` on with anything, or `limit`. Searching costs less than keeping an index.
     Cycle next(Cycle from, Cycle limit) const {
         const Slot* slot = &slots_[from - begin_];
-        for (const Slot* last = slot + (limit - from); slot != last && (slot->waking | slot->unthrottled) == 0;) ++slot;
+        for (const Slot* last = slot + (limit - from);
+             slot != last && (slot->waking | slot->unthrottled) == 0;)
+            ++slot;
         return begin_ + (slot - slots_.data());
     }
 

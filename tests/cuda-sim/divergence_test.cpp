@@ -24,6 +24,19 @@ TEST_P(Divergence, LanesThatLeaveALoopInTurnMeetAtItsEnd) {
     EXPECT_EQ(gpu.words(32), values_of(32, [](u32 lane) { return lane + 1; }));
 }
 
+TEST_P(Divergence, AGuardInARunOfArithmeticSeesThePredicateOfThatMoment) {
+    const Operand sum = code.value(Opcode::Add, {thread, imm(0)}),
+                  guard = code.compare(sum, ir::kLess, imm(8));
+    code.emit(Opcode::Add, {sum}, {sum, imm(100)}).guard = guard;
+    code.emit(Opcode::CompareU32, {guard}, {sum, imm(104)}, ir::kLess).guard = guard;
+    code.emit(Opcode::Add, {sum}, {sum, imm(1000)}).guard = negated(guard);
+    code.emit(Opcode::Add, {sum}, {sum, imm(5)}).guard = code.compare(sum, ir::kLess, imm(0));
+    code.store(code.word(thread), sum);
+    run();
+    for (u32 lane = 0; lane < kWarpSize; ++lane)
+        EXPECT_EQ(gpu.buffer[lane], lane + (lane < 8 ? 100 : 0) + (lane < 4 ? 0 : 1000));
+}
+
 TEST_P(Divergence, LanesThatExitAreNotWaitedFor) {
     code.emit(Opcode::ConvergeBegin);
     const u32 skip = code.branch(code.compare(thread, ir::kLess, imm(8)));

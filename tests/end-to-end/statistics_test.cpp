@@ -29,6 +29,21 @@ TEST_F(Statistics, DescribeEachLaunchInOrder) {
     EXPECT_GT(all[2].host_seconds, 0);
 }
 
+TEST_F(Statistics, SerialTimeIsAllOfATinyLaunchAndPartOfALargeOne) {
+    const auto seconds = [&](const std::string& command) {
+        std::istringstream words(output("warpsim run --quiet --serial-time " + command +
+                                        " 2>&1 | grep 'launch 0 took' | tr -cd ' .0-9'"));
+        f64 launch = 0, whole = 0, serial = 0;
+        EXPECT_TRUE(words >> launch >> whole >> serial);
+        return std::pair(whole, serial);
+    };
+    const auto [tiny, tiny_serial] = seconds("squares launch 1");
+    EXPECT_EQ(tiny_serial, tiny);
+    const auto [large, large_serial] = seconds("saxpy small");
+    EXPECT_GT(large_serial, 0);
+    EXPECT_LT(large_serial, large);
+}
+
 TEST_F(Statistics, HaveARowForEachLaunchAsCsv) {
     EXPECT_EQ(output("warpsim run --quiet --stats s.csv squares launch 2 >/dev/null && cut -d, -f1-2 s.csv"),
               "launch,name\n0,\"squares(int*\n1,\"squares(int*\n");

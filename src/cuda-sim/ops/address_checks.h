@@ -12,13 +12,15 @@ struct LanesBySpace {
     LaneMask global = 0, shared = 0, local = 0, constant = 0;
 };
 
-[[noreturn, gnu::cold, gnu::noinline]] inline void refuse(const Executor& executor, FaultKind kind, LaneMask lanes,
-                                                   std::string_view before, std::string_view after) {
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse(const Executor& executor, FaultKind kind,
+                                                          LaneMask lanes, std::string_view before,
+                                                          std::string_view after) {
     const u32 lane = std::countr_zero(lanes);
     executor.fault(kind, lane, fmt::format("{}{}{}", before, executor.describe_access(lane), after));
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_misaligned(const Executor& executor, LaneMask lanes) {
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_misaligned(const Executor& executor,
+                                                                     LaneMask lanes) {
     const u64 address = executor.access.address(std::countr_zero(lanes));
     const bool global =
         executor.access.mode.space <= ir::Space::Global && executor.memory.find(address) != nullptr;
@@ -27,7 +29,7 @@ struct LanesBySpace {
 }
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void refuse_range(const Executor& executor, LaneMask lanes,
-                                                         ir::Space space, size_t limit) {
+                                                                ir::Space space, size_t limit) {
     if (space == ir::Space::Local && s32(executor.access.low[std::countr_zero(lanes)]) < 0) {
         refuse(executor, FaultKind::StackOverflow, lanes, "stack overflow: ",
                fmt::format(
@@ -38,7 +40,8 @@ struct LanesBySpace {
            fmt::format(", where that memory ends at {:#x}", limit));
 }
 
-[[gnu::always_inline]] inline LanesBySpace check_and_split(const Executor& executor, ir::MemoryMode mode, LaneMask lanes) {
+[[gnu::always_inline]] inline LanesBySpace check_and_split(const Executor& executor, ir::MemoryMode mode,
+                                                           LaneMask lanes) {
     const Access& access = executor.access;
     const u32 low_bits = mode.bytes - 1;
     const LaneMask misaligned =
@@ -61,7 +64,8 @@ struct LanesBySpace {
                                                size_t limit) {
     const Lanes& low = executor.access.low;
     const u32 last_byte = executor.access.mode.bytes - 1;
-    const LaneMask outside = lanes & ~lanes_below(each_lane([&](u32 lane) { return low[lane] | last_byte; }), u32(limit));
+    const LaneMask outside =
+        lanes & ~lanes_below(each_lane([&](u32 lane) { return low[lane] | last_byte; }), u32(limit));
     if (outside != 0) refuse_range(executor, outside, space, limit);
 }
 
@@ -74,8 +78,9 @@ template <typename Body>
     while (lanes != 0) {
         const Window window = executor.window_for(step, std::countr_zero(lanes), access.mode.bytes);
         const u32 last = u32(window.size - access.mode.bytes);
-        const LaneMask group = lanes & lanes_equal(access.high, window.high) &
-                               lanes_up_to(each_lane([&](u32 lane) { return access.low[lane] - window.first; }), last);
+        const LaneMask group =
+            lanes & lanes_equal(access.high, window.high) &
+            lanes_up_to(each_lane([&](u32 lane) { return access.low[lane] - window.first; }), last);
         body(window, group);
         lanes &= ~group;
     }

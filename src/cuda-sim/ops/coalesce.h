@@ -23,7 +23,8 @@ inline Lanes lanes_matching(const Lanes& wanted, const Lanes& values, LaneMask l
     for (const u32 bit : SetBits(bits)) {
         const u32 to_top = 31 - bit;
         const LaneMask set = sign_mask(each_lane([&](u32 lane) { return values[lane] << to_top; }));
-        for (u32 lane = 0; lane < kWarpSize; ++lane) matching[lane] &= ~set ^ u32(s32(wanted[lane] << to_top) >> 31);
+        for (u32 lane = 0; lane < kWarpSize; ++lane)
+            matching[lane] &= ~set ^ u32(s32(wanted[lane] << to_top) >> 31);
     }
     return matching;
 }
@@ -32,17 +33,19 @@ inline Lanes lanes_matching(const Lanes& wanted, const Lanes& values, LaneMask l
 inline LaneMask first_occurrences(const Lanes& values, LaneMask lanes) {
     const u32 first = values[std::countr_zero(lanes)];
     u32 varying = 0;
-    for (u32 lane = 0; lane < kWarpSize; ++lane) varying |= (values[lane] ^ first) & -u32(has_lane(lanes, lane));
+    for (u32 lane = 0; lane < kWarpSize; ++lane)
+        varying |= (values[lane] ^ first) & -u32(has_lane(lanes, lane));
     const Lanes same = lanes_matching(values, values, lanes, varying);
     return lanes & lanes_equal(each_lane([&](u32 lane) { return same[lane] & (kLaneBits[lane] - 1); }), 0);
 }
 
-// Each of the 32 banks serves one word in a wavefront. With `merge`, lanes that want the same word share it.
+// The words wanted from the fullest bank. With `merge`, lanes that want the same word share it.
 inline u32 bank_conflict_degree(const Lanes& offsets, LaneMask lanes, bool merge) {
     if (merge && (lanes & ~in_line_of(offsets, std::countr_zero(lanes))) == 0) return 1;
     const Lanes words = each_lane([&](u32 lane) { return offsets[lane] / 4; });
     u32 banks = 0;
-    for (u32 lane = 0; lane < kWarpSize; ++lane) banks |= u32(has_lane(lanes, lane)) << words[lane] % kWarpSize;
+    for (u32 lane = 0; lane < kWarpSize; ++lane)
+        banks |= u32(has_lane(lanes, lane)) << words[lane] % kWarpSize;
     if (std::popcount(banks) == std::popcount(lanes)) return 1;
 
     if (merge) lanes = first_occurrences(words, lanes);
@@ -53,16 +56,37 @@ inline u32 bank_conflict_degree(const Lanes& offsets, LaneMask lanes, bool merge
     return most;
 }
 
-// A wavefront carries one word for each lane, or two when neighbouring lanes load from one shared address.
-inline u32 count_wavefronts(const Access& access, const Lanes& offsets, LaneMask lanes, bool shared,
-                            bool merge) {
-    u32 words = access.mode.bytes / 4;
-    if (words > 1 && shared && access.kind == Access::Kind::Load) {
-        const Lanes neighbours = permute(&offsets, each_lane([](u32 lane) { return lane ^ 1; }));
-        if ((lanes & lanes_where([&](u32 lane) { return offsets[lane] != neighbours[lane]; })) == 0)
-            words /= 2;
+// The banks serve the first `parts` groups of `part_lanes` lanes in turn. A group with no active lane makes
+// no wavefront, and takes a cycle unless conflicts hide it.
+inline BankUse use_banks_in_parts(const Lanes& offsets, LaneMask lanes, u32 parts, u32 part_lanes,
+                                  bool merge) {
+    BankUse use;
+    for (u32 part = 0; part < parts; ++part) {
+        const LaneMask group = lanes & kAllLanes >> (kWarpSize - part_lanes) << part * part_lanes;
+        if (group == 0) continue;
+        const u32 degree = bank_conflict_degree(offsets, group, merge);
+        use.wavefronts += degree;
+        use.conflicts += degree - 1;
     }
-    return std::max(words, bank_conflict_degree(offsets, lanes, merge));
+    use.cycles = std::max(parts, use.wavefronts);
+    return use;
+}
+
+// Whether each active lane has the address of the one `distance` away, or that one is not active.
+inline bool are_paired(const Lanes& offsets, LaneMask lanes, u32 distance) {
+    const Lanes partners = permute(&offsets, each_lane([&](u32 lane) { return lane ^ distance; }));
+    const LaneMask firsts = distance == 1 ? 0x55555555 : 0x33333333;
+    return (lanes & lanes >> distance & firsts &
+            lanes_where([&](u32 lane) { return offsets[lane] != partners[lane]; })) == 0;
+}
+
+// A part is the lanes whose data fills the banks once, or twice as many in a shared load by pairs of lanes.
+inline BankUse use_banks(const Access& access, u32 bytes, LaneMask lanes, bool shared, bool merge) {
+    if (bytes <= 4) return use_banks_in_parts(access.low, lanes, 1, kWarpSize, merge);
+    const bool paired = shared && access.kind == Access::Kind::Load &&
+                        (are_paired(access.low, lanes, 1) || are_paired(access.low, lanes, 2));
+    const u32 parts = bytes / (paired ? 8 : 4);
+    return use_banks_in_parts(access.low, lanes, parts, kWarpSize >> std::countr_zero(parts), merge);
 }
 
 // Adds the lines of a load to the access. `line_origin` is the physical line of offset 0.

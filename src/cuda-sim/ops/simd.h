@@ -56,9 +56,15 @@ LaneMask lanes_compared(const Lanes& values, u32 other) {
     return _mm512_kunpackw(_mm512_cmp_epu32_mask(_mm512_load_si512(values.lane + 16), all, kCondition),
                            _mm512_cmp_epu32_mask(_mm512_load_si512(values.lane), all, kCondition));
 }
-inline LaneMask lanes_equal(const Lanes& values, u32 wanted) { return lanes_compared<_MM_CMPINT_EQ>(values, wanted); }
-inline LaneMask lanes_below(const Lanes& values, u32 end) { return lanes_compared<_MM_CMPINT_LT>(values, end); }
-inline LaneMask lanes_up_to(const Lanes& values, u32 last) { return lanes_compared<_MM_CMPINT_LE>(values, last); }
+inline LaneMask lanes_equal(const Lanes& values, u32 wanted) {
+    return lanes_compared<_MM_CMPINT_EQ>(values, wanted);
+}
+inline LaneMask lanes_below(const Lanes& values, u32 end) {
+    return lanes_compared<_MM_CMPINT_LT>(values, end);
+}
+inline LaneMask lanes_up_to(const Lanes& values, u32 last) {
+    return lanes_compared<_MM_CMPINT_LE>(values, last);
+}
 
 #elif defined(WARPSIM_AVX2)
 

@@ -1,6 +1,6 @@
+#include "cuda-sim/ops/spaces.h"
 #include "cuda-sim/ops/address_checks.h"
 #include "cuda-sim/ops/coalesce.h"
-#include "cuda-sim/ops/spaces.h"
 
 WARPSIM_BEGIN_TARGET
 namespace {
@@ -25,11 +25,11 @@ constexpr u32 kFirstLocalLine = 0xc000'0000, kLocalLines = 0x3000'0000;
     return waits;
 }
 
-[[gnu::always_inline]] inline std::byte* open_shared(Executor& executor, LaneMask lanes, bool merge = true) {
+[[gnu::always_inline]] inline std::byte* open_shared(Executor& executor, MemoryMode mode, LaneMask lanes,
+                                                     bool merge = true) {
     check_range(executor, lanes, Space::Shared, executor.grid().shared_bytes);
     Access& access = executor.access;
-    if (executor.reports_accesses)
-        access.shared_wavefronts += count_wavefronts(access, access.low, lanes, true, merge);
+    if (executor.reports_accesses) access.shared += use_banks(access, mode.bytes, lanes, true, merge);
     return executor.warp->block->shared();
 }
 
@@ -52,11 +52,11 @@ void for_each_local_word(Executor& executor, LaneMask lanes, Body body) {
     }
 }
 
-void report_line_wavefronts(Executor& executor, LaneMask lanes) {
+void report_line_wavefronts(Executor& executor, MemoryMode mode, LaneMask lanes) {
     if (!executor.reports_accesses) return;
     Access& access = executor.access;
     const bool lanes_share_lines = access.line_count < u32(std::popcount(lanes));
-    access.line_wavefronts += count_wavefronts(access, access.low, lanes, false, lanes_share_lines);
+    access.line_wavefronts += use_banks(access, mode.bytes, lanes, false, lanes_share_lines).cycles;
 }
 
 // Reads again the lanes whose lines have stores that are not yet committed.
@@ -72,7 +72,8 @@ void report_line_wavefronts(Executor& executor, LaneMask lanes) {
     });
 }
 
-void load_global(Executor& executor, const Step& step, MemoryMode mode, LaneMask lanes, const Destinations& to) {
+void load_global(Executor& executor, const Step& step, MemoryMode mode, LaneMask lanes,
+                 const Destinations& to) {
     Access& access = executor.access;
     for_each_window(executor, step, lanes, [&](const Window& window, LaneMask group) {
         gather(access.low, group, mode, to, Flat(window.host_origin));
@@ -82,7 +83,7 @@ void load_global(Executor& executor, const Step& step, MemoryMode mode, LaneMask
         if (executor.writes.touches(window.region_bit)) forward_stores(executor, window, group, to);
         if (executor.reports_accesses) report_lines(access, access.low, group, window.line_origin);
     });
-    report_line_wavefronts(executor, lanes);
+    report_line_wavefronts(executor, mode, lanes);
 }
 
 [[gnu::noinline]] void load_local(Executor& executor, LaneMask lanes, const Destinations& to) {
@@ -118,11 +119,11 @@ void store_global(Executor& executor, const Step& step, MemoryMode mode, LaneMas
             }
         });
     });
-    report_line_wavefronts(executor, lanes);
+    report_line_wavefronts(executor, mode, lanes);
 }
 
 void store_shared(Executor& executor, MemoryMode mode, LaneMask lanes, const Values& from) {
-    std::byte* shared = open_shared(executor, lanes);
+    std::byte* shared = open_shared(executor, mode, lanes);
     const Access& access = executor.access;
     if (mode.bytes == 4 && !are_consecutive(access.low, lanes)) {
         in_store_order(lanes,
@@ -131,8 +132,7 @@ void store_shared(Executor& executor, MemoryMode mode, LaneMask lanes, const Val
     }
     WrittenBytes unused;
     for_each_line(access.low, lanes, [&](u32 leader, LaneMask group) {
-        scatter_line(shared + line_start(access.low[leader]), access.low, group, mode.bytes, from,
-                     unused);
+        scatter_line(shared + line_start(access.low[leader]), access.low, group, mode.bytes, from, unused);
     });
 }
 
@@ -156,7 +156,11 @@ void update_shared(Executor& executor, const Step& step, LaneMask lanes) {
     // The hardware counts the lanes that add 1 to a word, and so needs one pass for them all.
     const bool counts = step.memory.atomic == ir::AtomicOp::Add && step.memory.bytes == 4 &&
                         (lanes & lanes_where([&](u32 lane) { return operands[0][lane] != 1; })) == 0;
-    std::byte* shared = open_shared(executor, lanes, counts);
+    std::byte* shared = open_shared(executor, step.memory, lanes, counts);
+    if (step.memory.atomic == ir::AtomicOp::CompareAndSwap) {
+        executor.access.shared.wavefronts *= 2;
+        executor.access.shared.cycles *= 2;
+    }
     LanePointers targets;
     for (u32 lane = 0; lane < kWarpSize; ++lane) targets[lane] = shared + executor.access.low[lane];
     apply_atomic(step, AtomicPlace::Shared, lanes, targets, operands, registers);
@@ -200,7 +204,8 @@ void begin_as(Executor& executor, const Step& step, Space space, Access::Kind ki
     access.lanes = lanes;
     access.kind = kind;
     access.mode = step.memory;
-    access.shared_wavefronts = access.line_wavefronts = access.constant_addresses = access.line_count = 0;
+    access.shared = {};
+    access.line_wavefronts = access.constant_addresses = access.line_count = 0;
     access.local = false;
     executor.effects |= kAccessed;
 }
@@ -212,7 +217,7 @@ bool load_as(Executor& executor, const Step& step, MemoryMode mode, LaneMask lan
         load_global(executor, step, mode, split.global, to);
     }
     if (split.shared != 0) {
-        const std::byte* shared = open_shared(executor, split.shared);
+        const std::byte* shared = open_shared(executor, mode, split.shared);
         gather(executor.access.low, split.shared, mode, to, Flat(shared));
     }
     if (split.local != 0) load_local(executor, split.local, to);
@@ -253,7 +258,8 @@ template <Space kWordsIn>
 }
 
 template <Space kWordsIn>
-[[gnu::flatten, gnu::noinline]] void store_registers_as(Executor& executor, const Step& step, LaneMask lanes) {
+[[gnu::flatten, gnu::noinline]] void store_registers_as(Executor& executor, const Step& step,
+                                                        LaneMask lanes) {
     const MemoryMode mode = mode_of<kWordsIn>(step);
     Values from;
     for (u32 word = 0; word < ceil_div(mode.bytes, 4U); ++word)

@@ -211,13 +211,7 @@ std::byte* open_rows(Executor& executor, const Step& step, Access::Kind kind, u3
         executor.fault(FaultKind::InvalidAddressSpace, lane,
                        executor.describe_access(lane) + ", but a matrix must be in shared memory");
     }
-    // Each matrix takes its own wavefronts, and a row covers four banks.
-    for (u32 matrix = 0; matrix < matrices && executor.reports_accesses; ++matrix) {
-        u32 banks = 0;
-        for (u32 row = 0; row < 8; ++row) banks |= 1U << access.low[8 * matrix + row] / 16 % 8;
-        access.shared_wavefronts +=
-            banks == 0xff ? 1 : bank_conflict_degree(access.low, 0xffU << 8 * matrix, true);
-    }
+    if (executor.reports_accesses) access.shared += use_banks_in_parts(access.low, lanes, matrices, 8, true);
     return executor.warp->block->shared();
 }
 

@@ -65,7 +65,8 @@ struct Flat {
     }
 }
 
-[[gnu::always_inline]] inline void gather(const Lanes& offsets, LaneMask lanes, ir::MemoryMode mode, const Destinations& to, Flat memory) {
+[[gnu::always_inline]] inline void gather(const Lanes& offsets, LaneMask lanes, ir::MemoryMode mode,
+                                          const Destinations& to, Flat memory) {
     with_words(mode.bytes, [&](auto words) {
         LaneMask rest = lanes;
         while (rest != 0) {
