@@ -82,19 +82,32 @@ public:
         return first.run_instructions;
     }
 
-    // Starts the host on the data that a warp loads next. Returns the physical line, if it can tell.
-    std::optional<u32> prefetch_access(const Warp& next) const {
+    // Starts the host on the data that a warp loads next, and calls `visit(physical_line)` for what it
+    // accesses.
+    template <typename Visit>
+    void prefetch_access(const Warp& next, Visit visit) const {
         const Step* step = next.code[next.paths.pc].global_access;
-        if (step == nullptr) return std::nullopt;
-        const u32 low =
-            next.registers.read(step->source(0))[std::countr_zero(next.paths.active)] + step->offset;
+        if (step == nullptr) return;
+        const LaneMask lanes =
+            next.paths.active & next.registers.read_predicate(next.code[next.paths.pc].guard);
+        if (lanes == 0) return;
+        const Lanes& lows = next.registers.read(step->source(0));
         const Window& window = last_window(*step);
-        if (step->result_count != 0) {
-            prefetch_line(window.host(low));
-            prefetch_line(window.host(low) + kHostLineBytes);
-            prefetch_line(window.host(low) + kLineBytes - 1);
+        const u32 first = lows[std::countr_zero(lanes)], last = lows[std::bit_width(lanes) - 1];
+        if (last - first < 4 * kLineBytes) {
+            const u32 low = first + step->offset;
+            if (step->result_count != 0) {
+                prefetch_line(window.host(low));
+                prefetch_line(window.host(low) + kHostLineBytes);
+                prefetch_line(window.host(low) + kLineBytes - 1);
+            }
+            return visit(window.line_origin + low / kLineBytes);
         }
-        return window.line_origin + low / kLineBytes;
+        for (const u32 lane : SetBits(lanes)) {
+            const u32 low = lows[lane] + step->offset;
+            if (step->result_count != 0) prefetch_line(window.host(low));
+            visit(window.line_origin + low / kLineBytes);
+        }
     }
 
     // The same for every lane, if they are too far apart for the host's caches. Returns whether they are.

@@ -89,8 +89,11 @@ void Core::prefetch_queues(const timing::MemorySystem& memory_system) const {
 u64 Core::run_timed(timing::MemorySystem& memory_system, Cycle begin, Cycle end) {
     executor.begin_quantum();
     executor.reports_accesses = true;
-    memory_system.deliver(executor.sm,
-                          [&](std::span<const timing::Reply> replies) { sm_->receive(replies); });
+    size_t received = 0;
+    memory_system.deliver(executor.sm, [&](std::span<const timing::Reply> replies) {
+        sm_->receive(replies);
+        received += replies.size();
+    });
     if (std::exchange(has_new_blocks_, false)) {
         for (Resident& resident : residents_) {
             if (resident.block) continue;
@@ -100,7 +103,7 @@ u64 Core::run_timed(timing::MemorySystem& memory_system, Cycle begin, Cycle end)
     }
 
     ended_.clear();
-    executed_ = sm_->run(begin, end, ended_);
+    executed_ = sm_->run(begin, end, ended_) + received;
     for (const auto& [block, time] : ended_) {
         const auto resident =
             std::ranges::find(residents_, block, [](const Resident& each) { return each.block.get(); });

@@ -20,7 +20,9 @@ void Dispatcher::add(RunningLaunch& launch) {
 }
 
 void Dispatcher::dispatch(std::span<Placement> finished, Cycle now, std::vector<Placement>& started) {
-    std::ranges::stable_sort(finished, {}, &Placement::time);
+    // Without timing, each SM's blocks stay together, so that it goes on to neighbouring data.
+    if (!finished.empty() && finished[0].launch->launch.timed)
+        std::ranges::stable_sort(finished, {}, &Placement::time);
     for (const Placement& block : finished) {
         release(block);
         candidates_ = {block.sm};

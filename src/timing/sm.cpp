@@ -111,6 +111,7 @@ u32 Sm::run(Cycle begin, Cycle end, HotVector<FinishedBlock>& finished) {
 
 // Returns whether any warp may issue in it.
 bool Sm::begin_quantum() {
+    for (const SubCore& sub_core : sub_cores_) prefetch_line(sub_core.scheduler.get());
     port_.begin_quantum(begin_);
     l1_accepts_at_ = l1_.accepts_at();
     sim::WarpMask waking = 0;
@@ -119,10 +120,11 @@ bool Sm::begin_quantum() {
     const sim::WarpMask replied = unknown_ & std::exchange(replied_, 0);
     unknown_ &= ~replied;
 
-    for (const u32 slot : SetBits(waking | ready_ | replied)) {
+    // Of the warps that queue for the L1, few get their turn.
+    const sim::WarpMask due = waking | replied | (ready_ & ~(l1_accepts_at_ > begin_ ? wanting_l1_ : 0));
+    for (const u32 slot : SetBits(due)) {
         prefetch_line(warps_[slot].warp);
         prefetch_scoreboard(slot);
-        prefetched_[slot] = 0;
     }
     for (const u32 slot : SetBits(throttled_)) {
         const Cycle free = sub_core_of(slot).pipeline_free[size_t(warps_[slot].next->pipeline)];
@@ -130,8 +132,14 @@ bool Sm::begin_quantum() {
     }
     for (const u32 slot : SetBits(waking)) wheel_->at(std::max(wakes_[slot], begin_)).waking |= bit(slot);
     for (const u32 slot : SetBits(replied)) schedule(slot);
-    for (const u32 slot : SetBits(waking | ready_ | replied)) prefetch_registers(slot);
-    for (const u32 slot : SetBits(waking | ready_ | replied)) prefetch_access(*warps_[slot].warp);
+
+    // A warp that starts with arithmetic is warmed as it issues. That spreads the prefetches, and skips the
+    // warps that never get a turn.
+    cold_ = ~sim::WarpMask{0};
+    for (const u32 slot : SetBits(due & ~unknown_)) {
+        if (!warps_[slot].next->pure) prefetch_registers(slot);
+    }
+    for (const u32 slot : SetBits(~cold_)) prefetch_access(*warps_[slot].warp);
     if (committing_ == 0) return (waking | ready_ | replied | throttled_) != 0;
     resume_after_commit();
     return true;
@@ -261,6 +269,9 @@ inline void Sm::issue(u32 slot, SubCore& sub_core, Cycle now) {
     wanting_[size_t(issue.pipeline)] &= ~bit(slot);
     if (!issue.pure || executor_.observer != nullptr) return execute(slot, sub_core, now);
 
+    if (is_cold(slot)) [[unlikely]] {
+        prefetch_registers(slot);
+    }
     occupy(slot, sub_core, issue, now);
     const Cycle start = enter_pipeline(slot, sub_core, issue, 1, now);
     if (issue.sets_entries) set_results(state, issue, start);
@@ -276,6 +287,9 @@ inline void Sm::issue(u32 slot, SubCore& sub_core, Cycle now) {
 [[gnu::flatten, gnu::noinline]] void Sm::execute(u32 slot, SubCore& sub_core, Cycle now) {
     WarpState& state = warps_[slot];
     const Issue& issue = *state.next;
+    if (is_cold(slot)) [[unlikely]] {
+        prefetch_registers(slot);
+    }
     executor_.select(*state.warp);
     executor_.now = now;
     const u32 effects = executor_.execute();
@@ -302,7 +316,6 @@ void Sm::follow_executor(WarpState& state) {
 [[gnu::flatten, gnu::noinline]] void Sm::catch_up(WarpState& state) {
     executor_.select(*state.warp);
     while (state.warp->paths.pc != state.next->pc) executor_.execute_run();
-    executor_.prefetch_scattered(*state.warp);
     prefetch_access(*state.warp);
 }
 
@@ -311,14 +324,18 @@ void Sm::follow_executor(WarpState& state) {
 void Sm::prefetch_registers(u32 slot) {
     const sim::Warp& warp = *warps_[slot].warp;
     const u64 wanted = warp.code[warp.paths.pc].registers_ahead;
+    if (is_cold(slot)) {
+        cold_ &= ~bit(slot);
+        prefetched_[slot] = 0;
+        prefetch_line(warp.registers.predicates());
+    }
     for (const u32 index : SetBits(wanted & ~prefetched_[slot]))
         prefetch(warp.registers.destination(sim::Slot(index)));
-    if (prefetched_[slot] == 0) prefetch_line(warp.registers.predicates());
     prefetched_[slot] |= wanted;
 }
 
 void Sm::prefetch_access(const sim::Warp& warp) {
-    if (const std::optional<u32> line = executor_.prefetch_access(warp)) l1_.prefetch(*line);
+    executor_.prefetch_access(warp, [&](u32 line) { l1_.prefetch(line); });
 }
 
 [[gnu::flatten, gnu::noinline]] void Sm::schedule(u32 slot) {

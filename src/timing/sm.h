@@ -81,6 +81,7 @@ private:
         prefetch_registers(slot);
         prefetch_access(*warps_[slot].warp);
     }
+    bool is_cold(u32 slot) const { return (cold_ >> slot & 1) != 0; }
     void prefetch_registers(u32 slot);
     void prefetch_access(const sim::Warp& warp);
     void prefetch_scoreboard(u32 slot) const {
@@ -121,6 +122,7 @@ private:
     sim::WarpMask replied_ = 0;       // Has had a reply since it was last scheduled.
     sim::WarpMask throttled_ = 0;     // Its pipeline has been taken since it was scheduled.
     sim::WarpMask wanting_l1_ = 0;
+    sim::WarpMask cold_ = 0;  // None of its registers has been prefetched in this quantum.
     std::array<sim::WarpMask, ir::kPipelineCount> wanting_{};
     Cycle l1_accepts_at_ = 0;
     u32 first_turn_ = 0;  // The sub-cores take turns to be first to the L1.

@@ -214,7 +214,6 @@ void Sm::access_memory(u32 slot, const Issue& issue, Cycle now) {
     for (const u32 slot : SetBits(warps)) released_[slot] = time;
     for (const u32 slot : SetBits(warps & ~past_barrier_)) {
         leave_barrier(slot);
-        prefetched_[slot] = 0;
         warm_up(slot);
     }
 }
