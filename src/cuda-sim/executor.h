@@ -82,48 +82,39 @@ public:
         return first.run_instructions;
     }
 
-    // Starts the host on the data that a warp loads next, and calls `visit(physical_line)` for what it
-    // accesses.
-    template <typename Visit>
-    void prefetch_access(const Warp& next, Visit visit) const {
-        const Step* step = next.code[next.paths.pc].global_access;
-        if (step == nullptr) return;
-        const LaneMask lanes =
-            next.paths.active & next.registers.read_predicate(next.code[next.paths.pc].guard);
-        if (lanes == 0) return;
-        const Lanes& lows = next.registers.read(step->source(0));
-        const Window& window = last_window(*step);
-        const u32 first = lows[std::countr_zero(lanes)], last = lows[std::bit_width(lanes) - 1];
-        if (last - first < 4 * kLineBytes) {
-            const u32 low = first + step->offset;
-            if (step->result_count != 0) {
-                prefetch_line(window.host(low));
-                prefetch_line(window.host(low) + kHostLineBytes);
-                prefetch_line(window.host(low) + kLineBytes - 1);
-            }
-            return visit(window.line_origin + low / kLineBytes);
-        }
-        for (const u32 lane : SetBits(lanes)) {
-            const u32 low = lows[lane] + step->offset;
-            if (step->result_count != 0) prefetch_line(window.host(low));
-            visit(window.line_origin + low / kLineBytes);
-        }
+    // The global load or store that a warp executes next, for prefetching on the host.
+    struct ComingAccess {
+        const Step* step = nullptr;
+        const Lanes* low = nullptr;  // Without the step's offset.
+        LaneMask lanes = 0;          // None if the next instruction is something else.
+
+        bool loads() const { return step->result_count != 0; }
+        u32 first() const { return (*low)[std::countr_zero(lanes)]; }
+        u32 last() const { return (*low)[std::bit_width(lanes) - 1]; }
+    };
+    static ComingAccess coming_access(const Warp& warp) {
+        const DecodedInstruction& next = warp.code[warp.paths.pc];
+        if (next.global_access == nullptr) return {};
+        return {next.global_access, &warp.registers.read(next.global_access->source(0)),
+                warp.paths.active & warp.registers.read_predicate(next.guard)};
     }
 
-    // The same for every lane, if they are too far apart for the host's caches. Returns whether they are.
-    bool prefetch_scattered(const Warp& next) const {
-        constexpr u32 kFar = 8 << 20;
-        const Step* step = next.code[next.paths.pc].global_access;
-        if (step == nullptr || step->result_count == 0) return false;
-        const Lanes& low = next.registers.read(step->source(0));
-        const LaneMask lanes =
-            next.paths.active & next.registers.read_predicate(next.code[next.paths.pc].guard);
-        if (lanes == 0) return false;
-        const u32 spread = low[std::bit_width(lanes) - 1] - low[std::countr_zero(lanes)];
-        if (spread + kFar <= 2 * kFar) return false;
-        const Window& window = last_window(*step);
-        for (const u32 lane : SetBits(lanes)) prefetch_line(window.host(low[lane] + step->offset));
-        return true;
+    // Starts the host on the data that it loads, and calls `visit` with the physical lines that it can tell.
+    template <typename Visit>
+    void prefetch_access(const ComingAccess& coming, Visit visit) const {
+        if (coming.lanes == 0) return;
+        const Window& window = last_window(*coming.step);
+        const bool coalesced = coming.last() - coming.first() < 4 * kLineBytes;
+        if (coalesced && coming.loads()) {
+            const std::byte* data = window.host(coming.first() + coming.step->offset);
+            prefetch_line(data + kHostLineBytes);
+            prefetch_line(data + kLineBytes - 1);
+        }
+        for (const u32 lane : SetBits(coalesced ? coming.lanes & -coming.lanes : coming.lanes)) {
+            const u32 low = (*coming.low)[lane] + coming.step->offset;
+            if (coming.loads()) prefetch_line(window.host(low));
+            visit(window.line_origin + low / kLineBytes);
+        }
     }
 
     // Between quanta, once the writes are committed.

@@ -39,7 +39,10 @@ PendingWrites::Line& PendingWrites::add_line(std::byte* host, u32 bucket) {
     }
     if (data_.size() == lines_.size()) data_.resize(buckets_.size() / 4);
     buckets_[bucket] = lines_.size() + 1;
-    return append(lines_, {.host = host, .bucket = bucket});
+    Line& line = lines_.emplace_back();
+    line.host = host;
+    line.bucket = bucket;
+    return line;
 }
 
 const std::byte* PendingWrites::completed(Line& line) {

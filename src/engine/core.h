@@ -68,6 +68,7 @@ private:
     };
     void resume_after_commit();
     void run_block(Resident& resident);
+    bool prefetch_gather(const sim::Warp& warp);
     void run_warp(sim::Warp& warp, const RunningLaunch& launch, u64 budget, Tally& tally);
     bool goes_on(sim::Warp& warp, const RunningLaunch& launch, u32 effects, bool retries);
     void add_up(const RunningLaunch& launch, const Tally& tally);
@@ -91,6 +92,7 @@ private:
         bool retries;
     };
     std::vector<Waiting> committing_;
+    std::array<bool, 128> gathers_{};  // By the low bits of a load's pc.
     Cycle begin_ = 0;
     u64 executed_ = 0;
 };

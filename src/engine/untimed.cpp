@@ -80,6 +80,23 @@ void Core::add_up(const RunningLaunch& launch, const Tally& tally) {
     counters[stats::Counter::ThreadInstructions] += tally.instructions * kWarpSize - tally.idle_lanes;
 }
 
+// If the warp is about to load from all over memory, starts the host on that and returns true. Evenly spaced
+// lanes usually find their lines in the host's caches. Too few lanes to tell do as that load's last warp did.
+bool Core::prefetch_gather(const sim::Warp& warp) {
+    constexpr u32 kFar = 64 << 10;
+    bool& gathers = gathers_[warp.paths.pc % gathers_.size()];
+    const sim::Executor::ComingAccess coming = sim::Executor::coming_access(warp);
+    if (coming.lanes == 0 || !coming.loads()) return false;
+    if (const LaneMask others = coming.lanes & (coming.lanes - 1); (others & (others - 1)) != 0) {
+        const u32 spread = coming.last() - coming.first(), first = std::countr_zero(coming.lanes);
+        const u32 second = std::countr_zero(others), last = std::bit_width(others) - 1;
+        gathers = spread + kFar > 2 * kFar &&
+                  spread * (second - first) != ((*coming.low)[second] - coming.first()) * (last - first);
+    }
+    if (gathers) executor.prefetch_access(coming, [](u32) {});
+    return gathers;
+}
+
 void Core::run_warp(sim::Warp& warp, const RunningLaunch& launch, u64 budget, Tally& tally) {
     executor.select(warp);
     executor.reports_accesses = launch.launch.warms_caches;
@@ -92,7 +109,7 @@ void Core::run_warp(sim::Warp& warp, const RunningLaunch& launch, u64 budget, Ta
         const LaneMask idle = ~warp.paths.active;
         u32 count = executor.execute_run(), effects = 0;
         // Other warps run while the host fetches the data.
-        const bool pauses = done + count != 0 && executor.prefetch_scattered(warp);
+        const bool pauses = done + count != 0 && prefetch_gather(warp);
         if (!pauses) {
             effects = executor.execute();
             count += (effects & sim::kRetry) == 0;

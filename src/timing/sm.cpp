@@ -335,7 +335,7 @@ void Sm::prefetch_registers(u32 slot) {
 }
 
 void Sm::prefetch_access(const sim::Warp& warp) {
-    executor_.prefetch_access(warp, [&](u32 line) { l1_.prefetch(line); });
+    executor_.prefetch_access(sim::Executor::coming_access(warp), [&](u32 line) { l1_.prefetch(line); });
 }
 
 [[gnu::flatten, gnu::noinline]] void Sm::schedule(u32 slot) {
