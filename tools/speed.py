@@ -158,7 +158,8 @@ def scaling_table(results: Results) -> str:
         speedup = ratio(results[f"{case.name}-threads"], results[case.name], lambda timing: timing.rate)
         shares = [timing.serial_share for timing in results[case.name].values()]
         projection = geometric_mean(1 / (share + (1 - share) / PROJECTED_CORES) for share in shares)
-        rows.append([f"`{case.name}`", f"{speedup:.2f}x", f"{mean(shares):.1%}", f"{max(shares):.1%}", f"{projection:.1f}x"])
+        figures = [f"{speedup:.2f}x", f"{mean(shares):.1%}", f"{max(shares):.1%}", f"{projection:.1f}x"]
+        rows.append([f"`{case.name}`", *figures])
     return table(rows)
 
 

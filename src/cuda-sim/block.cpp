@@ -11,7 +11,7 @@
 
 namespace warpsim::sim {
 
-void Block::start(const Grid& grid, u64 linear_index, WarpMask slots) {
+void Block::start(const Grid& grid, u64 linear_index, WarpMask slots, u32 first_warp) {
     grid_ = &grid;
     linear_index_ = linear_index;
     index_ = grid.shape.grid.position_of(linear_index);
@@ -29,9 +29,7 @@ void Block::start(const Grid& grid, u64 linear_index, WarpMask slots) {
     hold_at_least(shared_, grid.shared_bytes / kLineBytes);
 
     const u64 threads = grid.shape.block.count();
-    // Neighbouring blocks start on different sub-cores, as a block's first warp often has the most to do.
-    const u32 turn = live_warps_ % 4 == 0 ? std::countr_zero(slots) / live_warps_ % 4 : 0;
-    for (u32 index = turn == 0 ? 0 : live_warps_ - turn; const u32 slot : SetBits(slots)) {
+    for (u32 index = first_warp; const u32 slot : SetBits(slots)) {
         Warp& warp = warps_[index];
         Lanes* values = &registers_[index * registers];
         LaneMask* predicates = values[grid.program.value_registers()].lane;

@@ -43,8 +43,9 @@ struct alignas(64) Warp {
 
 class Block : public Hot {
 public:
-    // Reuses the storage of the block that it last held. `slots` has a bit for each warp.
-    void start(const Grid& grid, u64 linear_index, WarpMask slots);
+    // Reuses the storage of the block that it last held. `slots` has a bit for each warp, and its lowest goes
+    // to `first_warp`.
+    void start(const Grid& grid, u64 linear_index, WarpMask slots, u32 first_warp);
 
     const Grid& grid() const { return *grid_; }
     u64 linear_index() const { return linear_index_; }

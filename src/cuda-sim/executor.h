@@ -154,7 +154,7 @@ public:
     bool reports_accesses = false;  // Whether `access` needs its lines and wavefronts.
     WarpMask released = 0;
     u32 sleep_ns = 0;
-    u32 matched_values = 1;  // How many different ones the last match found.
+    u32 matched_values = 1;  // How many different ones a match found. Its reader resets it.
     const DeviceMemory& memory;
     const u32 sm;
     PendingWrites writes;

@@ -51,7 +51,7 @@ void Chip::assign(const Placement& block) {
 void Chip::preload(const RunningLaunch& launch) {
     const timing::TimedKernel& kernel = launch.timed;
     const auto load = [&](u32 first_line, size_t bytes, const config::ReadOnlyCache& cache) {
-        if (cache.perfect || bytes > cache.size_kib * size_t{1024}) return;
+        if (cache.perfect || !timing::second_level_holds(cache, bytes)) return;
         memory_system_.preload(kernel.number, first_line,
                                ceil_div(bytes, sim::kLineBytes) + cache.prefetch_lines);
     };

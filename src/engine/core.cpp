@@ -62,8 +62,11 @@ void Core::start(Resident& resident) {
     if (spare_blocks_.empty()) spare_blocks_.push_back(std::make_unique<sim::Block>());
     resident.block = std::move(spare_blocks_.back());
     spare_blocks_.pop_back();
-    resident.block->start(*resident.placement.launch->grid, resident.placement.index,
-                          resident.placement.slots);
+    const Placement& block = resident.placement;
+    // Neighbouring blocks start on different sub-cores, as a block's first warp often has the most to do.
+    const u32 warps = block.launch->footprint.warps;
+    const u32 turn = warps % sub_cores_ == 0 ? u32(std::countr_zero(block.slots)) / warps % sub_cores_ : 0;
+    resident.block->start(*block.launch->grid, block.index, block.slots, turn == 0 ? 0 : warps - turn);
 }
 
 void Core::finish(Resident& resident, Cycle end) {

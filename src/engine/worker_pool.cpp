@@ -3,7 +3,9 @@
 #include <immintrin.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <csignal>
+#include <fstream>
 #include <utility>
 
 #include "cuda-sim/float_environment.h"
@@ -29,10 +31,14 @@ bool spin_until(Done done) {
 
 }  // namespace
 
-u32 available_cores() {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
-                                                           : std::thread::hardware_concurrency();
+u32 available_cores(const char* quota_file) {
+    cpu_set_t allowed;
+    const u32 cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                          ? CPU_COUNT(&allowed)
+                          : std::thread::hardware_concurrency();
+    u64 quota = 0, period = 0;  // The quota is "max" if there is none.
+    std::ifstream(quota_file) >> quota >> period;
+    return quota == 0 || period == 0 ? cores : u32(std::min<u64>(cores, ceil_div(quota, period)));
 }
 
 WorkerPool::WorkerPool(u32 threads, u32 most_tasks) : threads_(threads), claims_(most_tasks) {}

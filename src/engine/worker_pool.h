@@ -13,8 +13,8 @@
 
 namespace warpsim::engine {
 
-// The cores that this process may run on.
-u32 available_cores();
+// The cores that this process may run on, or as many as its container's share of their time would fill.
+u32 available_cores(const char* quota_file = "/sys/fs/cgroup/cpu.max");
 
 // A phase ends when its tasks are done, whoever did them. So a thread that the system has put aside holds
 // nothing up unless it is in a task, and a forked child, which has no workers, does them all itself.

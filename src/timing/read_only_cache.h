@@ -6,6 +6,10 @@
 
 namespace warpsim::timing {
 
+inline bool second_level_holds(const config::ReadOnlyCache& cache, size_t bytes) {
+    return bytes <= cache.size_kib * size_t{1024};
+}
+
 class ReadOnlyCache {
 public:
     ReadOnlyCache(const config::ReadOnlyCache& config, MemoryPort& port);
@@ -19,7 +23,6 @@ public:
     bool first_level_holds(size_t bytes) const {
         return config_.perfect || bytes <= config_.first_level_kib * size_t{1024};
     }
-    bool second_level_holds(size_t bytes) const { return bytes <= config_.size_kib * size_t{1024}; }
 
 private:
     struct Near {

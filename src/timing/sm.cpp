@@ -297,7 +297,7 @@ inline void Sm::issue(u32 slot, SubCore& sub_core, Cycle now) {
     occupy(slot, sub_core, issue, now);
     follow_executor(state);
     const u32 passes = (effects & sim::kAccessed) != 0    ? executor_.access.constant_addresses
-                       : issue.role == Issue::Role::Match ? executor_.matched_values
+                       : issue.role == Issue::Role::Match ? std::exchange(executor_.matched_values, 1)
                                                           : 1;
     Cycle start = enter_pipeline(slot, sub_core, issue, std::max(passes, 1U), now);
     if (issue.role == Issue::Role::Match) start += Cycle{passes - 1} * config_.sm.match_cycles;

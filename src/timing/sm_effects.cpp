@@ -56,7 +56,7 @@ void Sm::receive(std::span<const Reply> replies) {
 
     Gathering code, constants;
     instructions_.read(kernel.code_line, pc * ir::kInstructionBytes,
-                       instructions_.second_level_holds(code_bytes), now, on_sm, code);
+                       second_level_holds(config_.instruction_cache, code_bytes), now, on_sm, code);
     for (const ir::Operation& operation : kernel.code->code[pc].operations) {
         for (const ir::Operand& source : operation.sources) {
             if (source.kind != ir::Operand::Kind::Constant) continue;

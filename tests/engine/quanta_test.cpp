@@ -141,6 +141,20 @@ TEST(CheckConfig, NamesValuesThatDoNotFitTogether) {
     }
 }
 
+TEST(WorkerPool, HasNoMoreThreadsThanAContainersQuotaFills) {
+    const std::string file = ::testing::TempDir() + "cpu.max." + std::to_string(getpid());
+    const u32 all = engine::available_cores(file.c_str());
+    const auto cores_under = [&](const char* quota) {
+        std::ofstream(file) << quota;
+        return engine::available_cores(file.c_str());
+    };
+    EXPECT_EQ(cores_under("max 100000\n"), all);
+    EXPECT_EQ(cores_under("50000 100000\n"), 1);
+    EXPECT_EQ(cores_under("150000 100000\n"), std::min(all, 2U));
+    EXPECT_EQ(cores_under("900000000 100000\n"), all);
+    std::remove(file.c_str());
+}
+
 TEST(WorkerPool, RunsEachTaskOnceAndPassesOnAnException) {
     engine::WorkerPool pool(4, 20);
     std::vector<u32> runs(20);

@@ -23,8 +23,8 @@ ir::Kernel kernel_for(const Recorded& access) {
     code.kernel.dynamic_shared_offset = 8192;
     const Operand offset = code.load(code.word(code.special(ir::Special::Lane)));
     const Operand active = code.compare(offset, ir::kLess, imm(~0U));
-    std::vector<Operand> words;
-    for (u32 word = 0; word < access.bytes / 4; ++word) words.push_back(code.reg());
+    std::vector<Operand> words(access.bytes / 4);
+    for (Operand& word : words) word = code.reg();
     ir::MemoryMode mode{.space = ir::Space::Shared, .bytes = u8(access.bytes)};
     if (access.operation == "load") {
         code.access(Opcode::Load, words, {offset}, {}, mode);

@@ -128,6 +128,18 @@ TEST(SharedMemory, TakesAPassEvenWithNoLaneActive) {
     EXPECT_EQ(cycles_per_step(idle_load, 4 * kWarpSize), 4);
 }
 
+TEST(Match, WithNoLaneActiveCostsWhatOneValueDoes) {
+    const auto second_match = [](bool active) {
+        return cycles_per_step([=](KernelBuilder& code, Operand chain, Operand lane) {
+            code.emit(Opcode::MatchAny, {chain}, {imm(kAllLanes), lane, chain});
+            code.emit(Opcode::Move, {chain}, {imm(0)});
+            ir::Instruction& match = code.emit(Opcode::MatchAny, {chain}, {imm(kAllLanes), chain, chain});
+            if (!active) match.guard = imm(0);
+        });
+    };
+    EXPECT_EQ(second_match(false), second_match(true));
+}
+
 TEST(Barriers, CostALatencyAndAnIntervalForEachWarp) {
     const config::Pipeline& barrier = h100().pipelines[size_t(Pipeline::Barrier)];
     const Step step = [](KernelBuilder& code, Operand, Operand) { code.barrier(); };
