@@ -24,7 +24,7 @@ void make_own_symbols_global() {
 
 }  // namespace
 
-void policies_1::add_policy(const std::type_info& interface, const std::string& name, PolicyFactory factory) {
+void policies_2::add_policy(const std::type_info& interface, const std::string& name, PolicyFactory factory) {
     factories_of(interface)[name] = factory;
 }
 

@@ -12,7 +12,7 @@ namespace warpsim {
 using PolicyFactory = void* (*)();
 
 // Raise the number when an interface in timing/policies.h changes, so that older plugins are refused.
-inline namespace policies_1 {
+inline namespace policies_2 {
 [[gnu::visibility("default")]] void add_policy(const std::type_info& interface, const std::string& name,
                                                PolicyFactory factory);
 }

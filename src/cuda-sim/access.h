@@ -27,11 +27,13 @@ constexpr u8 sectors_covered_by(u32 words) { return sectors_with(~words) ^ 0xf; 
 struct BankUse {
     u32 wavefronts = 0;
     u32 conflicts = 0;  // The wavefronts that lanes in one bank added.
+    u32 parts = 0;      // Of the warp, which the banks serve in turn.
     u32 cycles = 0;
 
     void operator+=(const BankUse& more) {
         wavefronts += more.wavefronts;
         conflicts += more.conflicts;
+        parts += more.parts;
         cycles += more.cycles;
     }
 };

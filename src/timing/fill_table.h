@@ -42,14 +42,27 @@ public:
     void prefetch(u32 fill) const { prefetch_line(&fills_[fill]); }
     void prefetch_ends() const { fills_.prefetch_ends(); }
 
-    template <typename Wake>
-    void complete(u32 number, Cycle done, Wake wake) {
-        Fill& fill = fills_[number];
-        const u32 others = std::exchange(fill.others, kDone);
-        if (others != kNoneAtAll) wake(fill.first);
-        fill.done = done;
-        for (u32 node = others; node < kNoMore; node = waiters_[node].next) {
-            wake(waiters_[node].waiter);
+    // Each item has a `fill` and its `time`. Calls `wake(waiter, time)`, in no fixed order.
+    template <typename Items, typename Wake>
+    void complete(const Items& items, Wake wake) {
+        lists_.clear();
+        const auto follow = [&](u32 node, Cycle time) {
+            if (node >= kNoMore) return;
+            prefetch_line(&waiters_[node]);
+            append(lists_, {time, node});
+        };
+        for (const auto& item : items) {
+            Fill& fill = fills_[item.fill];
+            const u32 others = std::exchange(fill.others, kDone);
+            if (others != kNoneAtAll) wake(fill.first, item.time);
+            fill.done = item.time;
+            follow(others, item.time);
+        }
+        // A step along each list in turn, so that the host's misses overlap.
+        for (size_t i = 0; i < lists_.size(); ++i) {
+            const auto [time, node] = lists_[i];
+            wake(waiters_[node].waiter, time);
+            follow(waiters_[node].next, time);
             waiters_.remove(node);
         }
     }
@@ -74,9 +87,14 @@ private:
         Waiter waiter;
         u32 next;
     };
+    struct List {
+        Cycle time;
+        u32 node;
+    };
 
     Ring<Fill> fills_;
     Pool<Node> waiters_;
+    HotVector<List> lists_;
 };
 
 }  // namespace warpsim::timing

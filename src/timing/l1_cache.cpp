@@ -54,8 +54,8 @@ L1Cache::Served L1Cache::serve(const sim::Access& access, Cycle now, u32 pc, Ker
         kernel.counters[Counter::SharedWavefronts] += access.shared.wavefronts;
         kernel.counters[Counter::SharedConflicts] += access.shared.conflicts;
         served.result.latest = served.started + config_.shared_memory.latency_cycles +
-                               kWavefrontLatency * (shared - 1) +
-                               (atomic ? config_.shared_memory.atomic_cycles : 0);
+                               kWavefrontLatency * (access.shared.wavefronts - 1) +
+                               (access.shared.parts - 1) + (atomic ? config_.shared_memory.atomic_cycles : 0);
     }
     if (tags != 0) serve_lines(access, tags, served, pc, kernel);
     return served;

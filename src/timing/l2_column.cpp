@@ -84,11 +84,11 @@ L2Column::L2Column(const config::Config& config, const AddressMap& map, const Pa
     for (Slice& slice : slices_) {
         for (DramChannel& channel : slice.channels) channel.advance(end, done_);
     }
-    for (const auto& [fill, time] : done_) fills_.prefetch(fill);
-    for (const auto& [fill, time] : done_) {
-        const Cycle filled = time + dram_latency_;
-        fills_.complete(fill, filled, [&](const Waiter& waiter) { send(waiter, filled, replies); });
+    for (auto& [fill, time] : done_) {
+        fills_.prefetch(fill);
+        time += dram_latency_;
     }
+    fills_.complete(done_, [&](const Waiter& waiter, Cycle filled) { send(waiter, filled, replies); });
 }
 
 bool L2Column::busy() const {

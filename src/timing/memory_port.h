@@ -78,12 +78,10 @@ public:
     template <typename Prepare, typename Finish>
     void receive(std::span<const Reply> replies, Prepare prepare, Finish finish) {
         woken_.clear();
-        for (const Reply& reply : replies) {
-            fills_.complete(reply.fill, reply.time, [&](u32 ticket) {
-                append(woken_, {reply.time, ticket});
-                prefetch_line(&tickets_[ticket]);
-            });
-        }
+        fills_.complete(replies, [&](u32 ticket, Cycle time) {
+            append(woken_, {time, ticket});
+            prefetch_line(&tickets_[ticket]);
+        });
         size_t finished = 0;
         for (const auto& [time, index] : woken_) {
             Ticket& ticket = tickets_[index];

@@ -79,7 +79,7 @@ TEST_F(Docs, EachExamplePolicyChangesWhatItShould) {
 TEST_F(Docs, APluginForOtherInterfacesIsRefused) {
     output(script_of("extending.md", "A policy"));
     expect(
-        "g++ -std=c++20 -shared -fPIC -Isrc -Dpolicies_1=policies_0 whole_line.cpp -o old.so; "
+        "g++ -std=c++20 -shared -fPIC -Isrc -Dpolicies_2=policies_0 whole_line.cpp -o old.so; "
         "warpsim run --plugin old.so rabin",
         1, "from this version's headers");
 }

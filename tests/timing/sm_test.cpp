@@ -156,6 +156,24 @@ TEST(SharedMemory, HasItsLatency) {
     EXPECT_EQ(cycles_per_step(chase), h100().shared_memory.latency_cycles);
 }
 
+// The H100's figures, for lanes at consecutive addresses.
+TEST(SharedMemory, WideLoadsAddLatencyForEachWavefrontAndPart) {
+    const auto latency = [](u32 bytes, u32 lanes) {
+        const Step chase = [=](KernelBuilder& code, Operand chain, Operand lane) {
+            const Operand offset = code.value(Opcode::MultiplyAdd, {lane, imm(bytes), chain});
+            std::vector<Operand> words = {chain, code.reg(), code.reg(), code.reg()};
+            words.resize(bytes / 4);
+            code.access(Opcode::Load, words, {offset}, {}, {Space::Shared, u8(bytes)});
+        };
+        return cycles_per_step(chase, lanes);
+    };
+    const double word = latency(4, 32);
+    EXPECT_EQ(latency(8, 32), word + 3);
+    EXPECT_EQ(latency(8, 16), word + 1);
+    EXPECT_EQ(latency(16, 32), word + 9);
+    EXPECT_EQ(latency(16, 8), word + 3);
+}
+
 TEST(SharedMemory, TakesOnePassForEachWordInTheFullestBank) {
     for (const auto& [stride_words, wavefronts] :
          {std::pair{0, 1}, {1, 1}, {2, 2}, {3, 1}, {8, 8}, {32, 32}}) {

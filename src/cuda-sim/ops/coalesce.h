@@ -60,7 +60,7 @@ inline u32 bank_conflict_degree(const Lanes& offsets, LaneMask lanes, bool merge
 // no wavefront, and takes a cycle unless conflicts hide it.
 inline BankUse use_banks_in_parts(const Lanes& offsets, LaneMask lanes, u32 parts, u32 part_lanes,
                                   bool merge) {
-    BankUse use;
+    BankUse use{.parts = parts};
     for (u32 part = 0; part < parts; ++part) {
         const LaneMask group = lanes & kAllLanes >> (kWarpSize - part_lanes) << part * part_lanes;
         if (group == 0) continue;
