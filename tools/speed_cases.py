@@ -33,7 +33,7 @@ def sized(size: str, *programs: str) -> list[Command]:
 SAMPLE = sized("large", "workloads/saxpy", "workloads/sgemm_tiled", "workloads/mandelbrot", "workloads/spmv_csr")
 LARGE = Case("large", "Large workloads", sized("large", *workloads("workloads")), "large")
 SMALL = Case("small", "Small workloads", sized("small", *workloads("workloads")), "small", whole_process=True)
-FUNCTIONAL = replace(LARGE, name="large-functional", what="Large workloads, functional", mode="functional", runs=3)
+FUNCTIONAL = replace(LARGE, name="large-functional", what="Large workloads, functional", mode="functional", runs=5)
 TRIVIAL = Case("trivial", "One tiny launch", [("speed/launches", "1")], "trivial", whole_process=True, counted=False)
 THRUST = replace(TRIVIAL, name="thrust", what="Start-up of a large Thrust program", commands=[("speed/thrust",)])
 
