@@ -93,7 +93,32 @@ inline Lanes permute(const void* table, const Lanes& index) {
     return result;
 }
 
+// GCC would copy a whole register in 16-byte pieces, which the host cannot forward to the next wider load.
+inline void write(Lanes& to, const Lanes& value, LaneMask active) {
+    auto* words = reinterpret_cast<float*>(to.lane);
+    if (active == kAllLanes) {
+#pragma GCC unroll 4
+        for (u32 at = 0; at < kWarpSize; at += 8) _mm256_store_ps(words + at, eight(&value, at));
+        return;
+    }
+    const Lanes chosen = each_lane([&](u32 lane) { return has_lane(active, lane) ? ~0U : 0U; });
+#pragma GCC unroll 4
+    for (u32 at = 0; at < kWarpSize; at += 8)
+        _mm256_store_ps(words + at, _mm256_blendv_ps(eight(&to, at), eight(&value, at), eight(&chosen, at)));
+}
+
 #else
+
+inline void write(Lanes& to, const Lanes& value, LaneMask active) {
+    if (active == kAllLanes) {
+        for (u32 lane = 0; lane < kWarpSize; ++lane) to[lane] = value[lane];
+        return;
+    }
+    for (u32 lane = 0; lane < kWarpSize; ++lane) {
+        const u32 keep = has_lane(active, lane) ? 0 : ~0U;
+        to[lane] = (to[lane] & keep) | (value[lane] & ~keep);
+    }
+}
 
 inline LaneMask sign_mask(const Lanes& value) {
     LaneMask mask = 0;
@@ -105,19 +130,6 @@ inline Lanes permute(const void* table, const Lanes& index) {
     return each_lane([&](u32 lane) { return static_cast<const u32*>(table)[index[lane] % kWarpSize]; });
 }
 
-#endif
-
-#if !defined(WARPSIM_AVX512)
-inline void write(Lanes& to, const Lanes& value, LaneMask active) {
-    if (active == kAllLanes) {
-        for (u32 lane = 0; lane < kWarpSize; ++lane) to[lane] = value[lane];
-        return;
-    }
-    for (u32 lane = 0; lane < kWarpSize; ++lane) {
-        const u32 keep = has_lane(active, lane) ? 0 : ~0U;
-        to[lane] = (to[lane] & keep) | (value[lane] & ~keep);
-    }
-}
 #endif
 
 // The lanes for which `test(lane)` holds.
