@@ -70,7 +70,7 @@ private:
     void run_block(Resident& resident);
     bool prefetch_gather(const sim::Warp& warp);
     void run_warp(sim::Warp& warp, const RunningLaunch& launch, u64 budget, Tally& tally);
-    bool goes_on(sim::Warp& warp, const RunningLaunch& launch, u32 effects, bool retries);
+    bool goes_on(sim::Warp& warp, const RunningLaunch& launch, u32 effects);
     void add_up(const RunningLaunch& launch, const Tally& tally);
     bool quantum_is_spent() const;
 

@@ -119,7 +119,7 @@ void Core::run_warp(sim::Warp& warp, const RunningLaunch& launch, u64 budget, Ta
         if (pauses) break;
         if ((effects & notable) == 0) continue;
         if (warp.state == sim::Warp::State::AtBarrier || warp.state == sim::Warp::State::Exited) break;
-        if (!goes_on(warp, launch, effects & notable, (effects & sim::kRetry) != 0)) break;
+        if (!goes_on(warp, launch, effects & (notable | sim::kRetry))) break;
     }
     if (done >= kTurnInstructions && warp.state == sim::Warp::State::Running && polls(executor.access)) {
         warp.state = sim::Warp::State::AwaitingCommit;
@@ -129,8 +129,7 @@ void Core::run_warp(sim::Warp& warp, const RunningLaunch& launch, u64 budget, Ta
     tally.instructions += done;
 }
 
-[[gnu::noinline]] bool Core::goes_on(sim::Warp& warp, const RunningLaunch& launch, u32 effects,
-                                     bool retries) {
+[[gnu::noinline]] bool Core::goes_on(sim::Warp& warp, const RunningLaunch& launch, u32 effects) {
     if ((effects & sim::kAccessed) != 0) {
         const bool written = executor.access.kind == sim::Access::Kind::Store;
         for (const sim::LineAccess& line : executor.access.lines()) touched_lines.push_back({line, written});
@@ -139,7 +138,8 @@ void Core::run_warp(sim::Warp& warp, const RunningLaunch& launch, u64 budget, Ta
         warp.state = sim::Warp::State::AwaitingCommit;
     }
     if ((effects & sim::kReadClock) != 0) executed_ += kClockReadInstructions;
-    if (warp.state == sim::Warp::State::AwaitingCommit) committing_.push_back({&warp, &launch, retries});
+    if (warp.state == sim::Warp::State::AwaitingCommit)
+        committing_.push_back({&warp, &launch, (effects & sim::kRetry) != 0});
     return warp.state == sim::Warp::State::Running && (effects & sim::kReadClock) == 0;
 }
 

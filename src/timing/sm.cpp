@@ -267,11 +267,11 @@ inline void Sm::issue(u32 slot, SubCore& sub_core, Cycle now) {
     WarpState& state = warps_[slot];
     const Issue& issue = *state.next;
     wanting_[size_t(issue.pipeline)] &= ~bit(slot);
-    if (!issue.pure || executor_.observer != nullptr) return execute(slot, sub_core, now);
-
     if (is_cold(slot)) [[unlikely]] {
         prefetch_registers(slot);
     }
+    if (!issue.pure || executor_.observer != nullptr) return execute(slot, sub_core, now);
+
     occupy(slot, sub_core, issue, now);
     const Cycle start = enter_pipeline(slot, sub_core, issue, 1, now);
     if (issue.sets_entries) set_results(state, issue, start);
@@ -287,9 +287,6 @@ inline void Sm::issue(u32 slot, SubCore& sub_core, Cycle now) {
 [[gnu::flatten, gnu::noinline]] void Sm::execute(u32 slot, SubCore& sub_core, Cycle now) {
     WarpState& state = warps_[slot];
     const Issue& issue = *state.next;
-    if (is_cold(slot)) [[unlikely]] {
-        prefetch_registers(slot);
-    }
     executor_.select(*state.warp);
     executor_.now = now;
     const u32 effects = executor_.execute();

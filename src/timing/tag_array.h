@@ -81,9 +81,9 @@ public:
         shed(tags(set)[way] - 1, state(set, way));
     }
     void prefetch(u32 set) {
-        const void* const parts[] = {tags(set), tags(set) + stride_, ranks(set).data()};
-#pragma GCC unroll 3
-        for (const void* part : parts) prefetch_line(part);
+        prefetch_line(tags(set));
+        prefetch_line(tags(set) + stride_);
+        prefetch_line(ranks(set).data());
     }
     void prefetch_for_store(u32 set) {
         if (!covered_.empty()) prefetch_line(&covered_[&tags(set)[stride_] - words_.data()]);
